@@ -8,8 +8,6 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
-import charset_normalizer
-
 from fuzzykb.errors import FuzzyKBError
 
 FilePath = str | os.PathLike[str]
@@ -32,14 +30,6 @@ def read_bytes(path: FilePath, most: int | None = None) -> bytes:
     if most and len(data) > most:
         raise FuzzyKBError(f"{path} is over the limit of {most:,} bytes for this kind of file")
     return data
-
-
-def decode(data: bytes, name: str, encodings: list[str] | None = None) -> str:
-    """Bytes as text, in whichever of `encodings` fits best."""
-    match = charset_normalizer.from_bytes(data, threshold=100, cp_isolation=encodings).best()
-    if match is None:
-        raise FuzzyKBError(f"{name} is not text in {' or '.join(encodings or ['a known encoding'])}")
-    return str(match).removeprefix("\ufeff")
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.files import FilePath, decode, read_bytes
+from fuzzykb.files import FilePath, read_bytes
 from fuzzykb.model.names import counted, printable
+from fuzzykb.text import decode
 
 MOST_CHARACTERS = 10_000_000
 MOST_BYTES = 4 * MOST_CHARACTERS

@@ -4,7 +4,8 @@ from fuzzykb.tables.columns import find_column
 from fuzzykb.tables.dataset import Dataset, prepare
 from fuzzykb.tables.identifiers import identifier_columns
 from fuzzykb.tables.inputs import read_inputs
-from fuzzykb.tables.options import ReadOptions, TableOptions
+from fuzzykb.tables.options import TableOptions
+from fuzzykb.tables.read_options import ReadOptions
 from fuzzykb.tables.reading import Table, read_pieces, read_table
 from fuzzykb.tables.repeats import repeat_groups
 from fuzzykb.tables.target import choose_target

@@ -11,7 +11,7 @@ import pyarrow as pa
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import counted, listed, tidy
 from fuzzykb.tables.arrays import Positions
-from fuzzykb.tables.options import ReadOptions
+from fuzzykb.tables.read_options import ReadOptions
 
 # A row's line number and its fields.
 Record = tuple[int, list[str]]

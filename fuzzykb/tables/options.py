@@ -1,4 +1,4 @@
-"""What the user can say about a file, and about a training table."""
+"""What the user can say about a training table."""
 
 import shlex
 from collections.abc import Hashable, Mapping, Sequence
@@ -6,15 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fuzzykb.model.names import Label
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """`decimal` is `.` or `,`, and `columns` names the columns of a file without a header."""
-
-    sheet: str | None = None
-    decimal: str | None = None
-    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,6 @@ class TableOptions:
     advise: bool = True
 
 
-NO_READ_OPTIONS = ReadOptions()
 NO_TABLE_OPTIONS = TableOptions()
 
 

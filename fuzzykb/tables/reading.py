@@ -12,14 +12,15 @@ from typing import BinaryIO
 import pandas as pd
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.files import FilePath, decode, reading
+from fuzzykb.files import FilePath, reading
 from fuzzykb.tables.arff import is_arff, read_arff
 from fuzzykb.tables.delimited import read_delimited, read_more
 from fuzzykb.tables.frames import to_frame
 from fuzzykb.tables.grid import Source
-from fuzzykb.tables.options import NO_READ_OPTIONS, ReadOptions
 from fuzzykb.tables.parquet import read_parquet
+from fuzzykb.tables.read_options import NO_READ_OPTIONS, ReadOptions
 from fuzzykb.tables.workbooks import read_workbook
+from fuzzykb.text import decode
 
 MOST_HELD_BYTES = 2_000_000_000
 PIECE_BYTES = 4_000_000
