@@ -20,7 +20,7 @@ from fuzzykb.tables.fingerprint import fingerprint
 from fuzzykb.tables.image_columns import checked_source
 from fuzzykb.tables.image_training import readable
 from fuzzykb.tables.labels import read_labels
-from fuzzykb.tables.survey import survey
+from fuzzykb.tables.profiles import profile_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ def consult(
     values = np.array([values for _, values in offered]).reshape(-1, len(rows))
     read = {name_key(variable.name) for variable in model.inputs} | {name_key(column)}
     prints = fingerprint(
-        survey(series.iloc[rows], 0) for name, series in frame.items() if name_key(name) in read
+        profile_column(series.iloc[rows], 0) for name, series in frame.items() if name_key(name) in read
     )
     inputs = tuple(variable for variable, _ in offered)
     return Dataset(inputs, values, output, column, y, rows.astype(np.intp), prints, tuple(notes)), expert

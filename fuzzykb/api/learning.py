@@ -26,7 +26,6 @@ from fuzzykb.model.names import listed
 from fuzzykb.tables import Dataset, ReadOptions, TableOptions
 
 _TABLE_OPTIONS = {field.name for field in fields(TableOptions)}
-_COLUMN_LISTS = ("ignore", "keep", "zero_missing", "zero_real", "numeric", "categorical")
 
 
 def read_table(
@@ -137,7 +136,6 @@ def require_frame(data: object, model: RuleBase | None = None) -> pd.DataFrame:
 def split_options(options: dict[str, Any]) -> tuple[TableOptions, dict[str, Any]]:
     """The table's options, and the rest, which are the method's."""
     own = {name: value for name, value in options.items() if name in _TABLE_OPTIONS and value is not None}
-    own |= {name: [own[name]] for name in _COLUMN_LISTS if isinstance(own.get(name), str | int)}
     return TableOptions(**own), {name: value for name, value in options.items() if name not in _TABLE_OPTIONS}
 
 

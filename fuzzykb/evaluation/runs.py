@@ -27,7 +27,7 @@ from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.spreading import Job, run_jobs
 from fuzzykb.tables import TableOptions, find_column, identifier_columns, prepare
-from fuzzykb.tables.fingerprint import has_fingerprint
+from fuzzykb.tables.fingerprint import TableFingerprint
 from fuzzykb.tables.image_columns import feature_kind
 from fuzzykb.tables.labels import read_labels
 from fuzzykb.tables.positive import positive_class
@@ -158,9 +158,8 @@ def scored_sample(
         y, predictions.answer, predictions.scores, patients, folds, events, predictions.gives_probabilities
     )
     entry = entry_for(name, sample, predictions.facts, {} if plan.by is None else subgroups(frame, plan.by))
-    learned_here = any(field == "fingerprint" and has_fingerprint(frame, text) for field, text in model.about)
     evaluation = _evaluation(target, sample, plan, None, [entry], notes)
-    return replace(evaluation, on_training_data=learned_here), sample
+    return replace(evaluation, on_training_data=TableFingerprint(frame).was_used_for(model)), sample
 
 
 def _described_by(frame: pd.DataFrame, wanted: set[str]) -> list[object]:

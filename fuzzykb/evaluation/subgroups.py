@@ -10,7 +10,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import identity, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import find_column
-from fuzzykb.tables.survey import survey
+from fuzzykb.tables.profiles import profile_column
 
 MOST_SUBGROUPS = 30
 _FEW_NUMBERS = 8
@@ -18,7 +18,7 @@ _FEW_NUMBERS = 8
 
 def subgroups(frame: pd.DataFrame, name: Hashable) -> dict[str, Bools]:
     """Each category or value of a column, or each quarter of a measurement; then the rows without one."""
-    column = survey(frame[find_column(frame, name)], 0)
+    column = profile_column(frame[find_column(frame, name)], 0)
     numbers, groups = column.numbers, {}
     if len(column.levels) > _FEW_NUMBERS:
         starts = np.unique(np.quantile(column.ordered, [0, 0.25, 0.5, 0.75], method="lower"))

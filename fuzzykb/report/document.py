@@ -32,7 +32,7 @@ from fuzzykb.report.drawing import as_svg
 from fuzzykb.report.graphs import rule_graph
 from fuzzykb.report.pages import heading_of, render
 from fuzzykb.report.term_figure import term_figure
-from fuzzykb.tables.fingerprint import has_fingerprint
+from fuzzykb.tables.fingerprint import TableFingerprint
 
 _MOST_BOXES = 100
 
@@ -85,7 +85,6 @@ class Report:
         model, cohort = self._model, self._cohort
         coverage = cohort.coverage() if cohort else None
         charts = [self._charts.chart(name) for name in self._charts.names[:MOST_CHARTS]]
-        fingerprint = dict(model.about).get("fingerprint")
         fits = len(model.rules) + len(model.variables) <= _MOST_BOXES
         check = review(model, Engine(model), self._knowledge.name, coverage)
         return render(
@@ -96,9 +95,7 @@ class Report:
             words=_WORDS,
             coverage=coverage,
             uses={(use.output, use.rule): use for use in coverage.rules} if coverage else {},
-            learned_here=self._frame is not None
-            and fingerprint
-            and has_fingerprint(self._frame, fingerprint),
+            learned_here=TableFingerprint(self._frame).was_used_for(model),
             charts=[(chart, as_svg(term_figure(chart))) for chart in charts],
             undrawn=len(self._charts.names) - len(charts),
             graph=Markup(rule_graph(self._knowledge)) if fits else None,

@@ -9,7 +9,7 @@ from fuzzykb.model import Category, Label
 from fuzzykb.model.cells import CategoryFinder, identity, plain
 from fuzzykb.model.names import listed, name_key, printable, show, tidy
 from fuzzykb.tables.kinds import holds_numbers
-from fuzzykb.tables.survey import Survey, Word
+from fuzzykb.tables.profiles import ColumnProfile, Word
 
 MOST_CATEGORIES = 1000
 # Beside these, `None` is a program's word for an empty cell and not an answer.
@@ -17,7 +17,7 @@ _EITHER_OR = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f"
 _OTHER_SPELLINGS = ("y", "n", "true", "false")
 
 
-def categories_of(column: Survey, target: bool = False) -> tuple[Category, ...]:
+def categories_of(column: ColumnProfile, target: bool = False) -> tuple[Category, ...]:
     """In a pandas Categorical's order, or else sorted: numbers first."""
     count = len(column.levels) + len(column.words)
     if count > MOST_CATEGORIES:
@@ -35,7 +35,7 @@ def categories_of(column: Survey, target: bool = False) -> tuple[Category, ...]:
     return tuple(Category(label) for label in labels)
 
 
-def _number_labels(column: Survey, target: bool) -> list[Label]:
+def _number_labels(column: ColumnProfile, target: bool) -> list[Label]:
     numbers: list[Label] = [int(n) if n.is_integer() and abs(n) < 1e15 else n for n in column.levels.tolist()]
     if column.codes is None:
         return numbers
@@ -53,7 +53,7 @@ def _number_labels(column: Survey, target: bool) -> list[Label]:
     return numbers
 
 
-def _word_labels(column: Survey, target: bool) -> list[Label]:
+def _word_labels(column: ColumnProfile, target: bool) -> list[Label]:
     words = dict(column.words)
     if "none" in column.texts and words and not set(words) <= _EITHER_OR:
         words["none"] = column.texts["none"]
@@ -83,7 +83,7 @@ def _is_slip(key: str, words: dict[str | float, Word], target: bool) -> bool:
     return remark or bare.rows > word.rows or printable(key) != key
 
 
-def _with_words(column: Survey, labels: list[Label], target: bool) -> tuple[Category, ...]:
+def _with_words(column: ColumnProfile, labels: list[Label], target: bool) -> tuple[Category, ...]:
     categories = [Category(label) for label in labels]
     finder = CategoryFinder(tuple(categories))
     matched, strays = False, []

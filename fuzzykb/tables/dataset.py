@@ -22,9 +22,9 @@ from fuzzykb.tables.image_training import declare_feature, feature_columns, read
 from fuzzykb.tables.kinds import Kind, kind_of
 from fuzzykb.tables.leaks import leak_notes
 from fuzzykb.tables.options import NO_TABLE_OPTIONS, TableOptions, flag
+from fuzzykb.tables.profiles import ColumnProfile, profile_table
 from fuzzykb.tables.ranges import missing_zeros
 from fuzzykb.tables.repeats import first_rows, groups_of
-from fuzzykb.tables.survey import Survey, survey_table
 from fuzzykb.tables.target import choose, read_target
 
 
@@ -49,7 +49,7 @@ class Dataset:
 
 def prepare(frame: pd.DataFrame, options: TableOptions = NO_TABLE_OPTIONS) -> Dataset:
     """Choose the target, declare the inputs, and say what was guessed or left out."""
-    columns = survey_table(frame, options)
+    columns = profile_table(frame, options)
     if source := source_of(frame):
         columns = feature_columns(columns)
     labels, choice = choose([column for column in columns if not column.is_feature], options)
@@ -97,7 +97,7 @@ def prepare_columns(
     frame: pd.DataFrame, options: TableOptions
 ) -> tuple[tuple[Input, ...], Floats, list[str]]:
     """A table without a target: every usable column as an input, their values, and the notes."""
-    columns = [column for column in survey_table(frame, options) if "ignore" not in column.asked]
+    columns = [column for column in profile_table(frame, options) if "ignore" not in column.asked]
     require_distinct([column.name for column in columns], "the table")
     left_out: dict[Kind, list[str]] = {}
     inputs, values, notes = _declare_all(
@@ -108,8 +108,8 @@ def prepare_columns(
 
 
 def _usable(
-    columns: list[Survey], rows: Positions, left_out: dict[Kind, list[str]]
-) -> list[tuple[Survey, Kind]]:
+    columns: list[ColumnProfile], rows: Positions, left_out: dict[Kind, list[str]]
+) -> list[tuple[ColumnProfile, Kind]]:
     used = []
     for column in columns:
         labelled = column.take(rows)
@@ -128,7 +128,7 @@ def _usable(
 
 
 def _declare_all(
-    used: list[tuple[Survey, Kind]], rows: int, left_out: dict[Kind, list[str]]
+    used: list[tuple[ColumnProfile, Kind]], rows: int, left_out: dict[Kind, list[str]]
 ) -> tuple[list[Input], Floats, list[str]]:
     inputs: list[Input] = []
     notes: list[str] = []

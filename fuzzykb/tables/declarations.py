@@ -12,13 +12,15 @@ from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.categories import categories_of
 from fuzzykb.tables.kinds import Kind
 from fuzzykb.tables.options import flag
+from fuzzykb.tables.profiles import ColumnProfile
 from fuzzykb.tables.ranges import generous_range, missing_nines, rounded_median
-from fuzzykb.tables.survey import Survey
 
 ZERO_GUESS = "0 as missing is a guess: zeros lie far below every other value"
 
 
-def declare(column: Survey, kind: Kind, zero_guessed: bool, notes: list[str]) -> tuple[Input, Floats] | None:
+def declare(
+    column: ColumnProfile, kind: Kind, zero_guessed: bool, notes: list[str]
+) -> tuple[Input, Floats] | None:
     """An input without terms, and its values. None where fewer than two values are left."""
     variable = _numeric(column, zero_guessed) if kind == Kind.NUMERIC else _categorical(column)
     if variable is None:
@@ -41,7 +43,7 @@ def declare(column: Survey, kind: Kind, zero_guessed: bool, notes: list[str]) ->
     return replace(variable, assume=min(max(rounded_median(known, column.whole), low), high)), values
 
 
-def examples(column: Survey, rows: Positions) -> str:
+def examples(column: ColumnProfile, rows: Positions) -> str:
     """A few of the cells in these rows, to show in a note."""
     cells = column.numbers[rows[:100]].tolist()
     if column.codes is not None:
@@ -60,14 +62,14 @@ def zero_guess_note(inputs: list[Input]) -> list[str]:
     ]
 
 
-def _categorical(column: Survey) -> Input | None:
+def _categorical(column: ColumnProfile) -> Input | None:
     categories = categories_of(column)
     missing = (0,) if "zero-missing" in column.asked else ()
     categories = tuple(category for category in categories if category.value not in missing)
     return Input(column.name, column.unit, categories=categories, missing=missing) if categories[1:] else None
 
 
-def _numeric(column: Survey, guessed: bool) -> Input:
+def _numeric(column: ColumnProfile, guessed: bool) -> Input:
     if not len(column.levels):
         raise FuzzyKBError(
             f'"{column.name}" holds no numbers, so {flag("numeric", column.name)} can\'t apply'
@@ -84,7 +86,7 @@ def _numeric(column: Survey, guessed: bool) -> Input:
     )
 
 
-def _unknown_notes(column: Survey, variable: Input, reading: Column, counts: Positions) -> list[str]:
+def _unknown_notes(column: ColumnProfile, variable: Input, reading: Column, counts: Positions) -> list[str]:
     nines = [show(code) for code in variable.missing if code != 0]
     notes = [f"Took {listed(nines)} to mean missing in {variable.name}."] if nines else []
     for state in (State.UNREADABLE, State.OUT_OF_RANGE, State.AT_LEAST, State.AT_MOST):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fuzzykb.tables.columns import name_words
 from fuzzykb.tables.image_columns import FILE, feature_kind, source_of
-from fuzzykb.tables.survey import Survey, survey
+from fuzzykb.tables.profiles import ColumnProfile, profile_column
 
 _WHO = r"(patient|pat|pt|subject|subj|participant|person|case|record|sample|specimen|encounter|row)"
 _NUMBER = r"(id|#|no|nr|num|number|nbr|code|key)"
@@ -40,7 +40,7 @@ def identifier_columns(frame: pd.DataFrame) -> list[Hashable]:
         name
         for at, (name, series) in enumerate(head.items())
         if (images and name == FILE)
-        or (not (images and feature_kind(name)) and is_identifier(survey(series, at)))
+        or (not (images and feature_kind(name)) and is_identifier(profile_column(series, at)))
     ]
 
 
@@ -48,7 +48,7 @@ def has_identifier_name(name: str) -> bool:
     return bool(_CERTAIN_NAME.fullmatch(name_words(name))) and (not name or any(map(str.isalnum, name)))
 
 
-def is_identifier(column: Survey) -> bool:
+def is_identifier(column: ColumnProfile) -> bool:
     if has_identifier_name(column.name):
         return True
     distinct, filled = len(column.levels) + len(column.words), len(column.ordered) + column.word_rows
@@ -67,7 +67,7 @@ def is_date(key: object) -> bool:
     return bool(_DATE.fullmatch(str(key)))
 
 
-def _counts_rows(column: Survey) -> bool:
+def _counts_rows(column: ColumnProfile) -> bool:
     levels = column.levels
     if len(levels) < max(10, len(column.ordered)):
         return False
@@ -77,7 +77,7 @@ def _counts_rows(column: Survey) -> bool:
     return bool((levels[0] in (0, 1) or levels[0] >= 1000) and (np.diff(column.ordered) == 1).all())
 
 
-def _is_record_number(column: Survey) -> bool:
+def _is_record_number(column: ColumnProfile) -> bool:
     levels = column.levels
     if len(levels) < 10 or levels[0] < 0 or (levels % 10 == 0).mean() > 0.5:  # cell counts are rounded
         return False

@@ -11,13 +11,13 @@ from fuzzykb.model import Input
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import counted
 from fuzzykb.tables.image_columns import FILE, SOURCE, feature_kind, unreadable_rows
-from fuzzykb.tables.survey import Survey
+from fuzzykb.tables.profiles import ColumnProfile
 
 # A numeric target has more values than this, and can spare one.
 _FEW_LABELS = 10
 
 
-def feature_columns(columns: list[Survey]) -> list[Survey]:
+def feature_columns(columns: list[ColumnProfile]) -> list[ColumnProfile]:
     """All columns but the file's name and the source, with the features marked."""
     kept = [
         replace(column, is_feature=bool(feature_kind(column.name)))
@@ -43,6 +43,6 @@ def readable(
     return np.asarray(kept)
 
 
-def declare_feature(column: Survey) -> tuple[Input, Floats]:
+def declare_feature(column: ColumnProfile) -> tuple[Input, Floats]:
     """Zeros are real, nobody mistypes a feature, and its tail is so long that a range refuses good images."""
     return Input(column.name), np.where(np.isfinite(column.numbers), column.numbers, np.nan)

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from fuzzykb.tables.columns import name_words
 from fuzzykb.tables.identifiers import is_date
-from fuzzykb.tables.survey import Survey
+from fuzzykb.tables.profiles import ColumnProfile
 
 # More distinct words than this are free text, unless the user says otherwise.
 USUAL_CATEGORIES = 50
@@ -34,7 +34,7 @@ class Kind(StrEnum):
         return self in (Kind.NUMERIC, Kind.CATEGORICAL)
 
 
-def holds_numbers(column: Survey) -> bool:
+def holds_numbers(column: ColumnProfile) -> bool:
     """Whether any words in the column are strays among numbers."""
     levels, words = len(column.levels), column.words
     if not levels or not words:
@@ -47,7 +47,7 @@ def holds_numbers(column: Survey) -> bool:
     return column.word_rows <= max(1, 0.05 * len(column.ordered))
 
 
-def kind_of(column: Survey) -> Kind:
+def kind_of(column: ColumnProfile) -> Kind:
     """What a column that is not an identifier holds. The user's word overrules all but no variety."""
     distinct = len(column.levels) + len(column.words)
     if not distinct:
@@ -72,11 +72,11 @@ def kind_of(column: Survey) -> Kind:
     return Kind.TEXT if _is_free_text(column, distinct) else Kind.CATEGORICAL
 
 
-def _all_limits(column: Survey) -> bool:
+def _all_limits(column: ColumnProfile) -> bool:
     return all(str(key)[0] in "<>≤≥" for key in column.words)
 
 
-def _is_free_text(column: Survey, distinct: int) -> bool:
+def _is_free_text(column: ColumnProfile, distinct: int) -> bool:
     filled = len(column.ordered) + column.word_rows
     long_rows = sum(word.rows for key, word in column.words.items() if len(str(key)) > _LONGEST_CATEGORY)
     return (

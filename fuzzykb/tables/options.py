@@ -5,7 +5,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import Label
+
+_COLUMN_LISTS = ("ignore", "keep", "zero_missing", "zero_real", "numeric", "categorical")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,19 @@ class TableOptions:
     numeric: Sequence[Hashable] = ()
     categorical: Sequence[Hashable] = ()
     advise: bool = True
+
+    def __post_init__(self) -> None:
+        for name in _COLUMN_LISTS:
+            if isinstance(column := getattr(self, name), str | int):  # one column needs no list
+                object.__setattr__(self, name, [column])
+        if not isinstance(self.units, Mapping) or not all(isinstance(u, str) for u in self.units.values()):
+            raise FuzzyKBError('units maps columns to text, as in {"Glucose": "mg/dL"}')
+        if not isinstance(self.words, Mapping) or not all(
+            isinstance(w, Mapping) for w in self.words.values()
+        ):
+            raise FuzzyKBError(
+                'words maps columns to their codes, as in {"Outcome": {0: "healthy", 1: "diabetic"}}'
+            )
 
 
 NO_TABLE_OPTIONS = TableOptions()

@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from fuzzykb.model.cells import Floats
+from fuzzykb.tables.profiles import ColumnProfile
 from fuzzykb.tables.rounding import round_down, round_step, round_to, round_up
-from fuzzykb.tables.survey import Survey
 
 # Codes for "not known" in many registries. They are valid only where the other values make room.
 _NINES = (-9999.0, -999.0, -99.0, 999.0, 9999.0, 99999.0)
 _LARGEST = 1e300
 
 
-def missing_zeros(columns: list[Survey]) -> list[Survey]:
+def missing_zeros(columns: list[ColumnProfile]) -> list[ColumnProfile]:
     """The numeric columns whose zeros probably mean "not measured", where the user hasn't said."""
     zeroed = [column for column in columns if 0 in column.levels and "zero-missing" not in column.asked]
     apart = [c for c in zeroed if "zero-real" not in c.asked and _zeros_stand_apart(c.ordered, c.levels)]
@@ -24,7 +24,7 @@ def missing_zeros(columns: list[Survey]) -> list[Survey]:
     return [c for c in apart if np.count_nonzero(c.numbers == 0) < 3 or _zero_rows(c) not in real]
 
 
-def _zero_rows(column: Survey) -> bytes:
+def _zero_rows(column: ColumnProfile) -> bytes:
     return np.packbits(column.numbers == 0).tobytes()
 
 

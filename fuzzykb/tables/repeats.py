@@ -8,17 +8,17 @@ import pandas as pd
 from fuzzykb.model.cells import MARKERS, identity, plain
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.columns import require_position
-from fuzzykb.tables.survey import Survey, survey
+from fuzzykb.tables.profiles import ColumnProfile, profile_column
 
 
 def repeat_groups(frame: pd.DataFrame, columns: Sequence[Hashable]) -> Positions:
     """A number for each row, equal for rows whose cells in these columns mean the same."""
     names: list[Hashable] = list(frame.columns)
     positions = [require_position(names, column) for column in columns]
-    return groups_of((survey(frame.iloc[:, at], at) for at in positions), len(frame))
+    return groups_of((profile_column(frame.iloc[:, at], at) for at in positions), len(frame))
 
 
-def groups_of(columns: Iterable[Survey], rows: int) -> Positions:
+def groups_of(columns: Iterable[ColumnProfile], rows: int) -> Positions:
     """Groups are numbered from 0 in the order of their first rows."""
     groups = np.zeros(rows, np.intp)
     for column in columns:
@@ -34,7 +34,7 @@ def first_rows(groups: Positions) -> Positions:
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
 
 
-def _value_codes(column: Survey) -> Positions:
+def _value_codes(column: ColumnProfile) -> Positions:
     if column.codes is None:
         return pd.factorize(column.numbers)[0] + 1
     seen: dict[str | float, int] = {}

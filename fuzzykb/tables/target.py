@@ -17,7 +17,7 @@ from fuzzykb.tables.declarations import examples
 from fuzzykb.tables.identifiers import is_identifier
 from fuzzykb.tables.kinds import FEW_VALUES, USUAL_CATEGORIES, Kind, holds_numbers, kind_of
 from fuzzykb.tables.options import NO_TABLE_OPTIONS, TableOptions, flag
-from fuzzykb.tables.survey import Survey, survey_table
+from fuzzykb.tables.profiles import ColumnProfile, profile_table
 
 _CERTAIN_NAME = re.compile(r"target|outcome")
 _LIKELY_NAME = re.compile(
@@ -29,16 +29,16 @@ _SEXES = ({"m", "f"}, {"male", "female"}, {"man", "woman"})
 
 
 class Choice(NamedTuple):
-    column: Survey
+    column: ColumnProfile
     note: str | None = None
 
 
 def choose_target(frame: pd.DataFrame, options: TableOptions = NO_TABLE_OPTIONS) -> Hashable:
     """The frame's own name for the column that `prepare` would predict."""
-    return choose(survey_table(frame, options), options).column.column
+    return choose(profile_table(frame, options), options).column.column
 
 
-def choose(columns: list[Survey], options: TableOptions) -> Choice:
+def choose(columns: list[ColumnProfile], options: TableOptions) -> Choice:
     if not columns or not len(columns[0].numbers):
         raise FuzzyKBError("the table has no rows to learn from")
     if options.target is None:
@@ -50,7 +50,7 @@ def choose(columns: list[Survey], options: TableOptions) -> Choice:
     return Choice(column)
 
 
-def read_target(column: Survey, others: list[str], notes: list[str]) -> tuple[Variable, Floats]:
+def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> tuple[Variable, Floats]:
     """The target, and each row's class position or value: NaN for a row without a label."""
     if kind_of(column) == Kind.EMPTY or ("numeric" in column.asked and not len(column.levels)):
         raise FuzzyKBError(f'the target "{column.name}" has no {"numbers" if column.words else "values"}')
@@ -95,7 +95,7 @@ def output_name(name: str, others: list[str], notes: list[str]) -> str:
     return renamed
 
 
-def _is_numeric(column: Survey) -> bool:
+def _is_numeric(column: ColumnProfile) -> bool:
     if "numeric" in column.asked:
         return True
     if "categorical" in column.asked or column.ordered_categories or not holds_numbers(column):
@@ -106,13 +106,13 @@ def _is_numeric(column: Survey) -> bool:
     return levels > FEW_VALUES or (levels > 2 and 5 * levels > rows)
 
 
-def _too_varied(column: Survey, distinct: int) -> bool:
+def _too_varied(column: ColumnProfile, distinct: int) -> bool:
     if holds_numbers(column):
         return False
     return distinct > USUAL_CATEGORIES or (distinct > FEW_VALUES and 2 * distinct > len(column.numbers))
 
 
-def _guess(columns: list[Survey]) -> tuple[Survey, str]:
+def _guess(columns: list[ColumnProfile]) -> tuple[ColumnProfile, str]:
     columns = [column for column in columns if column.words or len(column.levels) or _named(column)]
     if not columns:
         raise FuzzyKBError("the table has no column left to predict")
@@ -140,9 +140,9 @@ def _guess(columns: list[Survey]) -> tuple[Survey, str]:
     raise FuzzyKBError(f"it is not clear which column to predict. Name it, as in {choices}.")
 
 
-def _named(column: Survey) -> bool:
+def _named(column: ColumnProfile) -> bool:
     return bool(_LIKELY_NAME.fullmatch(name_words(column.name)))
 
 
-def _is_sex(column: Survey) -> bool:
+def _is_sex(column: ColumnProfile) -> bool:
     return bool(_SEX_NAME.fullmatch(name_words(column.name))) or set(column.words) in _SEXES

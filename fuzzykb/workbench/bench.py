@@ -16,7 +16,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.language import Problem, RuleFileError
 from fuzzykb.report.patient import numbers_of
-from fuzzykb.tables.fingerprint import has_fingerprint
+from fuzzykb.tables.fingerprint import TableFingerprint
 from fuzzykb.workbench import changes_pane, saved_file
 from fuzzykb.workbench.difference import Difference
 from fuzzykb.workbench.draft import Draft
@@ -36,9 +36,7 @@ class Bench:
         self.path, self.frame, self._target = Path(path).absolute(), frame, target
         self._draft = lru_cache(4)(self._load)
         self._difference = lru_cache(1)(lambda old, new: Difference(old, new, self._identifiers))
-        self._learned_here = lru_cache(4)(
-            lambda mark: frame is not None and mark and has_fingerprint(frame, mark)
-        )
+        self._fingerprint = TableFingerprint(frame)
         saved = self._saved()[0]
         if saved and saved.misfit:
             raise FuzzyKBError(saved.misfit)
@@ -68,7 +66,7 @@ class Bench:
             return {"version": version, "errors": [asdict(problem) for problem in draft]}
         difference = self._difference(saved, draft)
         chosen = PatientPane(draft, saved, self.frame, Choice(**patient or {}))
-        learned_here = self._learned_here(dict(draft.model.about).get("fingerprint"))
+        learned_here = self._fingerprint.was_used_for(draft.model)
         numbers = numbers_of(draft.model, chosen.explanation) if chosen.explanation else {}
         return {
             "version": version,

@@ -31,7 +31,7 @@ class Word(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class ColumnProfile:
     """`numbers` is NaN where a cell is not a number. Only a column of mixed cells has `codes`."""
 
     column: Hashable
@@ -91,7 +91,7 @@ class Survey:
                 seen[label] += int(counts[at])
         return {key: Word(_commonest(seen), sum(seen.values())) for key, seen in spellings.items()}
 
-    def take(self, rows: Positions) -> "Survey":
+    def take(self, rows: Positions) -> "ColumnProfile":
         """The same column with only these rows, which are in order."""
         if len(rows) == len(self.numbers):
             return self
@@ -109,28 +109,22 @@ class Survey:
         return read_coded(reader, codes, distinct.tolist())
 
 
-def survey(series: "pd.Series[Any]", position: int, unit: str | None = None, **said: Any) -> Survey:
+def profile_column(
+    series: "pd.Series[Any]", position: int, unit: str | None = None, **said: Any
+) -> ColumnProfile:
     if (numbers := as_numbers(series)) is not None:
-        return Survey(series.name, position, numbers, unit=unit, **said)
+        return ColumnProfile(series.name, position, numbers, unit=unit, **said)
     codes, cells = as_codes(series)
     unit = unit or unit_in_cells(cells)
     readings = map(CellReader(Input("", unit)).read, cells)
     values = np.array([value if state == State.KNOWN else math.nan for value, state in readings])
     categorical = isinstance(series.dtype, pd.CategoricalDtype)
-    return Survey(series.name, position, values[codes], codes, cells, categorical, unit, **said)
+    return ColumnProfile(series.name, position, values[codes], codes, cells, categorical, unit, **said)
 
 
-def survey_table(frame: pd.DataFrame, options: TableOptions) -> list[Survey]:
+def profile_table(frame: pd.DataFrame, options: TableOptions) -> list[ColumnProfile]:
     """Every column, with the options that name it."""
     columns: list[Hashable] = list(frame.columns)
-    if not isinstance(options.units, Mapping) or not all(isinstance(u, str) for u in options.units.values()):
-        raise FuzzyKBError('units maps columns to text, as in {"Glucose": "mg/dL"}')
-    if not isinstance(options.words, Mapping) or not all(
-        isinstance(w, Mapping) for w in options.words.values()
-    ):
-        raise FuzzyKBError(
-            'words maps columns to their codes, as in {"Outcome": {0: "healthy", 1: "diabetic"}}'
-        )
     units = {require_position(columns, name): tidy(unit) for name, unit in options.units.items()}
     words = {require_position(columns, name): codes for name, codes in options.words.items()}
     named: dict[str, Iterable[Hashable]] = {
@@ -139,24 +133,22 @@ def survey_table(frame: pd.DataFrame, options: TableOptions) -> list[Survey]:
         "zero-missing": options.zero_missing,
         "zero-real": options.zero_real,
         "numeric": options.numeric,
-        "categorical": [*_several(options.categorical), *options.words],
+        "categorical": [*options.categorical, *options.words],
     }
     asked: list[set[str]] = [set() for _ in columns]
     for option, names in named.items():
-        for name in _several(names):
+        for name in names:
             asked[require_position(columns, name)].add(option)
     for column, given in zip(columns, asked, strict=True):
         for pair in filter(given.issuperset, _OPPOSITES):
             first, second = (flag(option, column_name(column)) for option in pair)
             raise FuzzyKBError(f"{first} and {second} contradict each other")
     return [
-        survey(series, at, units.get(at) or None, code_words=words.get(at, {}), asked=frozenset(asked[at]))
+        profile_column(
+            series, at, units.get(at) or None, code_words=words.get(at, {}), asked=frozenset(asked[at])
+        )
         for at, (_, series) in enumerate(frame.items())
     ]
-
-
-def _several(names: Iterable[Hashable]) -> Iterable[Hashable]:
-    return [names] if isinstance(names, str) else names
 
 
 def _commonest(spellings: dict[Label, int]) -> Label:
