@@ -7,10 +7,10 @@ from typing import Any
 from fuzzykb.diff.change import Change, paired
 from fuzzykb.language.phrases import formula_text, shape_text
 from fuzzykb.language.tokens import spelt
-from fuzzykb.language.writer import variable_lines
+from fuzzykb.language.writer import usual_words, variable_lines
 from fuzzykb.model import Input, Let, Output, Reasoning, RuleBase, Term, Variable
 from fuzzykb.model.cells import identity
-from fuzzykb.model.names import listed, name_key, show
+from fuzzykb.model.names import listed, name_key, show, span_words
 from fuzzykb.model.sameness import meaning
 
 _FIELDS = {
@@ -18,6 +18,15 @@ _FIELDS = {
     "categories": "list of categories",
     "missing": "missing code",
     "assume": "assumed value",
+    "usually": "usual value",
+    "seen": "span seen",
+    "seen_in": "span seen in a class",
+    "higher_suggests": "class suggested by higher values",
+    "lower_suggests": "class suggested by lower values",
+    "positive": "positive class",
+    "rises_with": '"rises with" list',
+    "falls_with": '"falls with" list',
+    "tolerance": '"assumed within" distance',
     "reasoning": "way of reasoning",
     "doubling": "number of points that doubles the odds",
     "and_operator": 'operator for "and"',
@@ -75,6 +84,8 @@ def _clause_changes(old: Variable, new: Variable) -> Iterator[str]:
 def _stated(variable: Variable, field: str) -> Any:
     if isinstance(variable, Output) and field == "aggregation":
         return variable.operator(field) or None
+    if isinstance(variable, Input) and field == "usually":
+        return usual_words(variable) or None
     return getattr(variable, field)
 
 
@@ -83,7 +94,7 @@ def _sense(variable: Variable, field: str) -> Hashable:
     match field:
         case "formula":
             return meaning(value)
-        case "missing":
+        case "missing" | "usually" | "higher_suggests" | "lower_suggests" | "rises_with" | "falls_with":
             return frozenset(map(identity, value))
         case "assume":
             return None if value is None else name_key(value)
@@ -103,8 +114,10 @@ def _words(field: str, value: Any) -> str:
     match field:
         case "formula":
             return f'"{formula_text(value)}"'
-        case "range":
-            return f"{show(value[0])} to {show(value[1])}"
+        case "range" | "seen":
+            return span_words(value)
+        case "seen_in":
+            return listed([f"{span_words((low, high))} in {show(label)}" for label, low, high in value])
         case "threshold":
             return f"{show(value[0])} from probability {show(value[1])}"
         case "categories":

@@ -6,6 +6,7 @@ from lark import Token
 
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, label_of, spelt, text_of
+from fuzzykb.language.versions import NEWER_STATUSES
 from fuzzykb.model import Case, Expectation, Input, Label, Output, Status
 from fuzzykb.model.cells import CellReader, State
 from fuzzykb.model.names import show
@@ -54,7 +55,9 @@ def _read_expectation(scope: Scope, branch: Branch) -> Expectation | None:
         return None
     wants_class = branch.data == "expect_class"
     if wants_class and isinstance(value, Token) and value.type == "NAME" and value.lower() in _STATUSES:
-        return Expectation(output.name, status=_STATUSES[value.lower()], line=keyword.line)
+        status = _STATUSES[value.lower()]
+        if status not in NEWER_STATUSES or scope.find_category(output, str(value)) is None:
+            return Expectation(output.name, status=status, line=keyword.line)
     if wants_class and output.categories:
         label = scope.find_category(output, label_of(value))
         if label is None:

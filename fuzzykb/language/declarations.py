@@ -1,11 +1,13 @@
 """Reading `input`, `output` and `term` statements."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from lark import Token
 
+from fuzzykb.language.limits import with_usual_values
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, label_of, text_of
 from fuzzykb.model import Category, Input, Output, Reasoning, Term
@@ -16,7 +18,7 @@ from fuzzykb.model.variables import SHAPES
 MOST_CATEGORIES = 10_000
 
 _REASONINGS = {reasoning.split()[0]: reasoning for reasoning in Reasoning}
-_SPELLINGS = {"categories": "one of", "reasoning": "by", "threshold": "choose"}
+_SPELLINGS = {"categories": "one of", "reasoning": "by", "threshold": "choose", "tolerance": "assumed within"}
 
 
 def read_input(scope: Scope, statement: Branch) -> Input:
@@ -40,12 +42,16 @@ def read_input(scope: Scope, statement: Branch) -> Input:
                     code, f'"{show(label_of(code))}" can\'t be both a category and a missing code.'
                 )
     if clause := clauses.get("assume"):
-        variable = _with_assumption(scope, variable, parts_of(clause)[1])
+        _, value, usual = parts_of(clause)
+        variable = _with_assumption(scope, variable, value)
+        if usual:
+            variable = with_usual_values(scope, variable, usual)
     return variable
 
 
 def _read_range(scope: Scope, clause: Branch) -> tuple[float, float] | None:
-    low, high = map(scope.number, parts_of(clause)[1:])
+    _, start, end = parts_of(clause)
+    low, high = scope.number(start), math.inf if isinstance(end, Token) else scope.number(end)
     if low >= high:
         scope.complain(clause, "A range goes from its smaller number to its larger one.")
         return None
@@ -92,8 +98,17 @@ def read_output(scope: Scope, statement: Branch) -> Output | None:
             scope.complain(clauses["range"], "A Mamdani output's range must lie within the limit of 1e100.")
     elif "range" in clauses:
         scope.complain(clauses["range"], 'Only an input, or an output "by mamdani", has a range.')
-    for clause in (clause for clause in clauses.values() if clause.data == "operator"):
-        output = _with_operator(scope, output, clause)
+    for operator in (clause for clause in clauses.values() if clause.data == "operator"):
+        output = _with_operator(scope, output, operator)
+    if clause := clauses.get("positive"):
+        if output.categories:
+            output = replace(output, positive=scope.category(output, parts_of(clause)[1]))
+        else:
+            scope.complain(clause, f"{output.name} is a number, so it has no positive class.")
+    if clause := clauses.get("assumed within"):
+        output = replace(output, tolerance=scope.number(parts_of(clause)[1]))
+        if output.categories or (output.tolerance or 0) < 0:
+            scope.complain(clause, '"assumed within" takes a distance of 0 or more, on a numeric output.')
     return _with_odds(scope, output, clauses)
 
 
@@ -135,8 +150,7 @@ def _read_clauses(scope: Scope, statement: Branch) -> tuple[dict[str, Branch], d
     keyword, name, *rest = parts_of(statement)
     clauses = {}
     for clause in rest:
-        kind = _SPELLINGS.get(clause.data, str(clause.data))
-        kind = f"using ... for {parts_of(clause)[-1].lower()}" if kind == "operator" else kind
+        kind = _clause_name(clause)
         if scope.is_first(clause, keyword.start_pos, kind, f'"{kind}"'):
             clauses[kind] = clause
     common = {"name": text_of(name), "line": keyword.line}
@@ -145,6 +159,17 @@ def _read_clauses(scope: Scope, statement: Branch) -> tuple[dict[str, Branch], d
     if "one of" in clauses:
         common["categories"] = _read_categories(scope, clauses["one of"])
     return clauses, common
+
+
+def _clause_name(clause: Branch) -> str:
+    match clause.data:
+        case "operator":
+            return f"using ... for {parts_of(clause)[-1].lower()}"
+        case "suggests":
+            return f"{parts_of(clause)[0].lower()} suggests"
+        case "trend":
+            return f"{parts_of(clause)[0].lower()} with"
+    return _SPELLINGS.get(clause.data, str(clause.data))
 
 
 def _read_categories(scope: Scope, clause: Branch) -> tuple[Category, ...]:

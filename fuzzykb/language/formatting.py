@@ -12,8 +12,8 @@ from fuzzykb.language.lowering import read_model
 from fuzzykb.language.source import RuleFileError, Source
 from fuzzykb.language.syntax import parse
 from fuzzykb.language.tokens import Branch, pieces, tokens_in
+from fuzzykb.language.versions import format_needed
 from fuzzykb.model import And, Condition, RuleBase
-from fuzzykb.model.rulebase import FORMAT
 
 
 def format_source(source: Source, model: RuleBase) -> str:
@@ -56,7 +56,7 @@ def _written(statements: list[Branch], model: RuleBase) -> Iterator[list[str]]:
         elif statement.data == "applies":
             yield writer.applies_lines(cast(Condition, next(limits)))
         else:
-            yield [f"format {FORMAT}"]
+            yield [f"format {format_needed(model)}"]
 
 
 def _comment_lines(text: str) -> list[str]:

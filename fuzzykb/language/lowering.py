@@ -10,15 +10,16 @@ from fuzzykb.graph import RuleGraph
 from fuzzykb.language.cases import read_case
 from fuzzykb.language.declarations import read_input, read_output, read_term
 from fuzzykb.language.expressions import read_crisp_condition, read_formula
+from fuzzykb.language.limits import with_limits
 from fuzzykb.language.rules import read_otherwise, read_rule
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.source import RuleFileError, Source
 from fuzzykb.language.syntax import parse
 from fuzzykb.language.tokens import Branch, text_of
+from fuzzykb.language.versions import NEWEST_FORMAT
 from fuzzykb.model import Condition, Input, Let, Number, Output, RuleBase, Variable
 from fuzzykb.model.expressions import all_of, variables_in
 from fuzzykb.model.names import RESULT_COLUMNS, name_key
-from fuzzykb.model.rulebase import FORMAT
 
 _FORMAT_LINE = re.compile(r"^[^\S\n]*format\s+(\d{1,9})\b", re.IGNORECASE | re.MULTILINE)
 
@@ -26,9 +27,9 @@ _FORMAT_LINE = re.compile(r"^[^\S\n]*format\s+(\d{1,9})\b", re.IGNORECASE | re.M
 def read_model(source: Source) -> RuleBase:
     """The model that a text describes, or a `RuleFileError` with every problem in it."""
     # A newer file would give a flood of syntax errors that hide the one cause.
-    if (stated := _FORMAT_LINE.search(source.text)) and int(stated[1]) > FORMAT:
+    if (stated := _FORMAT_LINE.search(source.text)) and int(stated[1]) > NEWEST_FORMAT:
         message = (
-            f"This file is in format {stated[1]}, and this fuzzykb reads format {FORMAT}. Upgrade fuzzykb."
+            f"This file is in format {stated[1]}, and the newest known is {NEWEST_FORMAT}. Upgrade fuzzykb."
         )
         raise RuleFileError(source, [source.problem_at(stated.start(1), len(stated[1]), message)])
     syntax = parse(source)
@@ -108,8 +109,14 @@ def _read_uses(scope: Scope, statements: list[Branch]) -> RuleBase:
         return [statement for statement in statements if statement.data == kind]
 
     for keyword, number in map(parts_of, each("format")):
-        if scope.is_first(keyword, "format", "", "The format") and float(number) != FORMAT:
-            scope.complain(number, f"This fuzzykb reads format {FORMAT}.")
+        if scope.is_first(keyword, "format", "", "The format") and float(number) not in range(
+            1, NEWEST_FORMAT + 1
+        ):
+            scope.complain(number, f"This fuzzykb reads formats 1 to {NEWEST_FORMAT}.")
+    for statement in (*each("input"), *each("output")):
+        keyword, name = parts_of(statement)[:2]
+        if (found := scope.variables.get(name_key(text_of(name)))) and found.line == keyword.line:
+            scope.variables[name_key(found.name)] = with_limits(scope, found, statement)
     lets = []
     for keyword, name, formula, _ in map(parts_of, each("let")):
         let, read = scope.variables.get(name_key(text_of(name))), read_formula(scope, formula)

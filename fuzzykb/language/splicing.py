@@ -8,6 +8,7 @@ from fuzzykb.language.formatting import with_comments
 from fuzzykb.language.source import Source
 from fuzzykb.language.syntax import parse
 from fuzzykb.language.tokens import pieces, tokens_in
+from fuzzykb.language.versions import format_needed
 from fuzzykb.model import Rule, RuleBase
 
 # The comment lines directly above a statement, and its indent.
@@ -27,6 +28,8 @@ def splice(source: Source, old: RuleBase, new: RuleBase) -> str:
             lines = with_comments(text, writer.about_lines(new.about))
             is_first = all(earlier != "about" for earlier, _ in blocks)
             text = "\n".join(lines if is_first else [p[0] for p in pieces(text) if p[0].startswith("#")])
+        elif kind == "format":
+            text = "\n".join(with_comments(text, [f"format {format_needed(new)}"]))
         elif kind == "rule":
             lead, text = _rule_block(lead, text, rule := next(rules), wanted.pop(rule.name, None), new)
         blocks.append((kind, lead + text))

@@ -20,6 +20,11 @@ _KEYWORDS = {
     "$END": (),
     "_UNIT_POINTS": ("points",),
     "ONE": ("one of",),
+    "HIGHER": ("higher suggests",),
+    "LOWER": ("lower suggests",),
+    "RISES": ("rises with",),
+    "FALLS": ("falls with",),
+    "ASSUMED": ("assumed within",),
     "SINGLE": ("single winner",),
     "FIRST": ("first match",),
 }

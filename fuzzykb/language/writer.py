@@ -6,6 +6,7 @@ from typing import cast
 
 from fuzzykb.language.phrases import conclusion_text, condition_text, formula_text, shape_text, summands
 from fuzzykb.language.tokens import quoted, spelt
+from fuzzykb.language.versions import format_needed
 from fuzzykb.language.wrapping import wrap
 from fuzzykb.model import (
     And,
@@ -23,14 +24,14 @@ from fuzzykb.model import (
     Status,
     Variable,
 )
-from fuzzykb.model.names import printable, show
-from fuzzykb.model.rulebase import FORMAT, OTHERWISE
+from fuzzykb.model.names import printable, show, span_words
+from fuzzykb.model.rulebase import OTHERWISE
 
 WIDTH = 100
 
 
 def write_model(model: RuleBase) -> str:
-    heading = [*_comment(model.comment), f"format {FORMAT}"]
+    heading = [*_comment(model.comment), f"format {format_needed(model)}"]
     if model.about:
         heading += about_lines(model.about)
     blocks = [heading]
@@ -71,14 +72,15 @@ def variable_lines(variable: Variable) -> list[str]:
     if variable.categories:
         words.append(f"one of {', '.join(map(_category, variable.categories))}")
     if isinstance(variable, Input | Output) and variable.range:
-        words.append(f"range {show(variable.range[0])} to {show(variable.range[1])}")
+        words.append(f"range {span_words(variable.range)}")
     if isinstance(variable, Input):
         words += _input_clauses(variable)
     elif isinstance(variable, Output):
         words += _output_clauses(variable)
     width = max((len(spelt(term.name)) for term in variable.terms), default=0)
     terms = [f"  term {spelt(term.name):<{width}} = {shape_text(term)}" for term in variable.terms]
-    return [*_comment(variable.comment), " ".join(words), *terms]
+    limits = _limit_lines(variable) if isinstance(variable, Input) else []
+    return [*_comment(variable.comment), " ".join(words), *limits, *terms]
 
 
 def _folded(formula: Formula) -> str:
@@ -97,13 +99,43 @@ def _input_clauses(variable: Input) -> list[str]:
         clauses.append(f"missing {', '.join(map(_cell, variable.missing))}")
     if variable.assume is not None:
         clauses.append(f"assume {spelt(variable.assume) if variable.categories else show(variable.assume)}")
-    return clauses + ["optional"] * variable.optional
+    if variable.usually:
+        clauses.append(f"usually {usual_words(variable)}")
+    if variable.optional:
+        clauses.append("optional")
+    return clauses
+
+
+def usual_words(variable: Input) -> str:
+    return _labels(variable.usually) if variable.categories else " to ".join(map(show, variable.usually))
+
+
+def _labels(labels: Sequence[Label]) -> str:
+    return ", ".join(map(spelt, labels))
+
+
+def _limit_lines(variable: Input) -> list[str]:
+    if not variable.seen:
+        return []
+    classes = [f", and {span_words((low, high))} in {spelt(label)}" for label, low, high in variable.seen_in]
+    sides = {"lower": variable.lower_suggests, "higher": variable.higher_suggests}
+    return [
+        f"  seen {span_words(variable.seen)}{''.join(classes)}",
+        *(f"  {side} suggests {_labels(labels)}" for side, labels in sides.items() if labels),
+    ]
 
 
 def _output_clauses(output: Output) -> list[str]:
     clauses = [f"by {output.reasoning}"]
     if output.doubling:
         clauses.append(f"doubling odds every {show(output.doubling)}")
+    if output.tolerance is not None:
+        clauses.append(f"assumed within {show(output.tolerance)}")
+    if output.positive is not None:
+        clauses.append(f"\n  positive {spelt(output.positive)}")
+    for way, names in (("rises", output.rises_with), ("falls", output.falls_with)):
+        if names:
+            clauses.append(f"\n  {way} with {_labels(names)}")
     if output.threshold:
         clauses.append(
             f"\n  choose {spelt(output.threshold[0])} from probability {show(output.threshold[1])}"

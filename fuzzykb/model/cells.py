@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.model.names import Label, listed, name_key, show
+from fuzzykb.model.names import Label, listed, name_key, show, span_words
 from fuzzykb.model.variables import Category, Input
 
 MARKERS = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", ".", "-"})
@@ -205,8 +205,7 @@ class CellReader:
 def describe(variable: Input, state: State) -> str:
     """What is wrong with a cell, as the words that follow the input's name."""
     if state == State.OUT_OF_RANGE:
-        low, high = variable.bounds
-        return f"is outside its range of {show(low)} to {show(high)} {variable.unit or ''}".rstrip()
+        return f"is outside its range of {span_words(variable.bounds)} {variable.unit or ''}".rstrip()
     if state == State.UNREADABLE and variable.categories:
         return f"is not one of {listed([show(category.label) for category in variable.categories], 'or', 6)}"
     return {

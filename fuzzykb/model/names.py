@@ -31,6 +31,11 @@ def show(value: object) -> str:
     return str(value)
 
 
+def span_words(span: tuple[float, float]) -> str:
+    """`20 to 800`, or `0 or more`."""
+    return f"{show(span[0])} or more" if span[1] == float("inf") else f"{show(span[0])} to {show(span[1])}"
+
+
 def decimals_in(number: float) -> int:
     """How many decimals it takes to write a number."""
     return max(0, -int(Decimal(show(float(number))).as_tuple().exponent))

@@ -8,7 +8,6 @@ from fuzzykb.model.expressions import Condition, Formula
 from fuzzykb.model.names import Label
 from fuzzykb.model.variables import Input, Let, Output, Variable
 
-FORMAT = 1
 # The name of every default rule.
 OTHERWISE = "otherwise"
 
@@ -19,10 +18,12 @@ class Status(IntEnum):
     OK = 0
     DEFAULT = 1
     ASSUMED = 2
-    NO_RULE = 3
-    UNDETERMINED = 4
-    INVALID = 5
-    NOT_APPLICABLE = 6
+    GUESSED = 3
+    NO_RULE = 4
+    UNFAMILIAR = 5
+    UNDETERMINED = 6
+    INVALID = 7
+    NOT_APPLICABLE = 8
 
     @property
     def word(self) -> str:
@@ -30,7 +31,7 @@ class Status(IntEnum):
 
     @property
     def answered(self) -> bool:
-        return self <= Status.ASSUMED
+        return self <= Status.GUESSED
 
 
 @dataclass(frozen=True)

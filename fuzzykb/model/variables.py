@@ -121,10 +121,21 @@ class Variable:
 
 @dataclass(frozen=True)
 class Input(Variable):
+    """`usually` is the span, or the categories, over which the `assume` value must give one answer.
+
+    `seen` is the span of the training patients, and `seen_in` that of a class. Far beyond `seen`, only a class
+    that the side suggests can be the answer.
+    """
+
     range: tuple[float, float] | None = None
     missing: tuple[Label, ...] = ()
     assume: Label | None = None
     optional: bool = False
+    usually: tuple[Label, ...] = ()
+    seen: tuple[float, float] | None = None
+    seen_in: tuple[tuple[Label, float, float], ...] = ()
+    higher_suggests: tuple[Label, ...] = ()
+    lower_suggests: tuple[Label, ...] = ()
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -144,7 +155,8 @@ class Output(Variable):
     """`threshold` names a class, and the probability from which it is the answer.
 
     `range` is the stretch that a Mamdani output's terms are merged over. An `aggregation` of None is the
-    default for the way of reasoning.
+    default for the way of reasoning. The risk of the `positive` class, or a numeric output itself, may only rise
+    with the inputs in `rises_with`. `tolerance` is how far usual values may move a number that is still given.
     """
 
     reasoning: Reasoning
@@ -156,6 +168,10 @@ class Output(Variable):
     implication: str = IMPLICATIONS[0]
     aggregation: str | None = None
     defuzzifier: str = DEFUZZIFIERS[0]
+    positive: Label | None = None
+    rises_with: tuple[str, ...] = ()
+    falls_with: tuple[str, ...] = ()
+    tolerance: float | None = None
 
     @property
     def choices(self) -> dict[str, tuple[str, ...]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model import Label, Variable
+from fuzzykb.model import Label, Output, Variable
 from fuzzykb.model.cells import CategoryFinder
 from fuzzykb.model.names import name_key, show, suggest
 
@@ -15,7 +15,9 @@ _ABSENT = re.compile(
 
 
 def positive_class(target: Variable, sizes: Sequence[float], given: Label | None = None) -> int:
-    """The position of `given`; else of the class whose name says so; else of the rarest."""
+    """The position of `given`; else of the declared one; else of the one whose name says so; else the rarest."""
+    if given is None and isinstance(target, Output):
+        given = target.positive
     if given is not None:
         found = CategoryFinder(target.categories).find(given)
         if found is None:

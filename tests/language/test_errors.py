@@ -71,7 +71,7 @@ def problems(text):
         ("output o one of a, b by sugeno rule r: always o is a with score 1", "r:", "score to b too"),
         ("case c: smoker = yse expect Outcome is healthy", "yse", 'Did you mean "yes"?'),
         ("case c: expect Outcome is undetermind", "undetermind", 'Did you mean "undetermined"?'),
-        ("format 2", "2", "Upgrade fuzzykb"),
+        ("format 3", "3", "Upgrade fuzzykb"),
     ],
 )
 def test_a_mistake_is_one_error_at_its_place(line, at, message):
