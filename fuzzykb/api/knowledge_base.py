@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,23 +63,24 @@ class KnowledgeBase:
         """Write the text, comments and all. A failure leaves an earlier file whole."""
         write_text(path, self.text)
 
-    def predict(self, frame: pd.DataFrame | FilePath) -> pd.DataFrame:
+    def predict(self, frame: pd.DataFrame | FilePath, *, guess: bool = False) -> pd.DataFrame:
         """Each patient's answers, scores and status, on the same index. Columns match by name.
 
         For a folder of images or one image, the index is each file's name. A Dask DataFrame gives a lazy one.
+        With `guess`, an answer that would be withheld is the best estimate, with the status `guessed`.
         """
         if hasattr(frame, "map_partitions"):
-            return self._frames.lazily(frame, self.predict)  # type: ignore[no-any-return]
+            return self._frames.lazily(frame, partial(self.predict, guess=guess))  # type: ignore[no-any-return]
         frame = self._frames.table(frame)
-        return self._frames.build(self.outcomes(frame), frame.index)
+        return self._frames.build(self.outcomes(frame, guess=guess), frame.index)
 
-    def outcomes(self, frame: pd.DataFrame) -> list[Outcome]:
+    def outcomes(self, frame: pd.DataFrame, *, guess: bool = False) -> list[Outcome]:
         """What `predict` gives, as plain arrays for each output."""
-        return self._frames.run(self._engine, self._frames.table(frame))
+        return self._frames.run(self._engine, self._frames.table(frame), guess)
 
-    def predict_one(self, patient: Patient) -> dict[str, Any]:
+    def predict_one(self, patient: Patient, *, guess: bool = False) -> dict[str, Any]:
         """One row of `predict` as a dict, with None for an empty cell. It takes what `explain` does."""
-        results = self._engine.run_one(self._read(self._cells_of(patient)))
+        results = self._engine.run_one(self._read(self._cells_of(patient)), guess)
         cells = [cell for r in results for cell in (r.value, *r.scores, r.status.word, r.rule, r.detail)]
         return dict(zip(self._columns, cells, strict=True))
 

@@ -12,10 +12,15 @@ from fuzzykb.tables.writing import arrow_table, csv_text
 
 
 def answer_piece(
-    knowledge: KnowledgeBase, frame: pd.DataFrame, start: int, identifiers: list[Hashable], as_parquet: bool
+    knowledge: KnowledgeBase,
+    frame: pd.DataFrame,
+    start: int,
+    identifiers: list[Hashable],
+    as_parquet: bool,
+    guess: bool,
 ) -> tuple[Any, list[dict[Any, int]]]:
     """The results, ready to write, and each output's count of statuses. `start` is the first row's number."""
-    results = knowledge.predict(frame)
+    results = knowledge.predict(frame, guess=guess)
     prefixes = [f"{earlier.name}." for earlier in knowledge.model.outputs[:-1]] + [""]
     counts = [results[f"{prefix}status"].value_counts(sort=False).to_dict() for prefix in prefixes]
     results.insert(0, "row", np.arange(start, start + len(frame)))

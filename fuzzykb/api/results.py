@@ -44,8 +44,8 @@ class ResultFrames:
         # Each partition has its own details.
         return frame.map_partitions(predict, meta=clear_known_categories(predict(empty), index=False))
 
-    def run(self, engine: Engine, frame: pd.DataFrame) -> list[Outcome]:
-        return run_table(engine, frame)[1]
+    def run(self, engine: Engine, frame: pd.DataFrame, guess: bool) -> list[Outcome]:
+        return run_table(engine, frame, guess)[1]
 
     def cells_of(self, patient: object) -> list[object]:
         return row_cells(self.one_row(patient), self._inputs)

@@ -22,10 +22,17 @@ from fuzzykb.tables.writing import table_writer
 @click.command("predict")
 @click.argument("rules")
 @click.argument("data")
+@click.option(
+    "--guess",
+    is_flag=True,
+    help="Give the best estimate, with the status guessed, where an answer is withheld.",
+)
 @output_option
 @scheduler_option
 @read_options
-def command(rules: str, data: str, output: str | None, scheduler: str | None, **options: Any) -> None:
+def command(
+    rules: str, data: str, guess: bool, output: str | None, scheduler: str | None, **options: Any
+) -> None:
     """Answer for every patient in a table.
 
     Writes CSV, or Parquet to a FILE that ends in .parquet: the row's number, any identifier, the answer, a score
@@ -37,7 +44,7 @@ def command(rules: str, data: str, output: str | None, scheduler: str | None, **
     pieces = read_data_pieces(data, options, [variable.name for variable in knowledge.model.inputs])
     totals: list[Counter[str]] = [Counter() for _ in knowledge.model.outputs]
     with emitting(output) as stream, table_writer(stream, as_parquet) as write:
-        for encoded, counts in run_jobs(_jobs(knowledge, pieces, as_parquet), scheduler):
+        for encoded, counts in run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler):
             write(encoded)
             totals = [total + Counter(own) for total, own in zip(totals, counts, strict=True)]
     say(
@@ -47,10 +54,12 @@ def command(rules: str, data: str, output: str | None, scheduler: str | None, **
     )
 
 
-def _jobs(knowledge: KnowledgeBase, pieces: Iterator[pd.DataFrame], as_parquet: bool) -> Iterator[Job[Any]]:
+def _jobs(
+    knowledge: KnowledgeBase, pieces: Iterator[pd.DataFrame], as_parquet: bool, guess: bool
+) -> Iterator[Job[Any]]:
     first, start = next(pieces), 1
     read = {name_key(variable.name) for variable in knowledge.model.inputs}
     identifiers = [name for name in identifier_columns(first) if name_key(name) not in read]
     for frame in chain([first], pieces):
-        yield answer_piece, (knowledge, frame, start, identifiers, as_parquet)
+        yield answer_piece, (knowledge, frame, start, identifiers, as_parquet, guess)
         start += len(frame)

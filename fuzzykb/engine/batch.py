@@ -13,9 +13,10 @@ from fuzzykb.engine.details import PLAIN_TEXTS, Details, plain_codes
 from fuzzykb.engine.patients import stacked
 from fuzzykb.engine.program import Program
 from fuzzykb.engine.reasoner import Bools, Integers, Reasoner, Verdict
+from fuzzykb.engine.unfamiliar import Familiarity
 from fuzzykb.engine.unknowns import Resolver, status_of
 from fuzzykb.model import Label, Output, Reasoning, RuleBase, Status
-from fuzzykb.model.cells import Column, Floats, Reading
+from fuzzykb.model.cells import Column, Floats, Reading, State
 
 Rows = slice | Integers
 
@@ -35,13 +36,15 @@ class Outcome:
     rule: NDArray[np.int32]
     status: NDArray[np.uint8]
     detail: NDArray[np.int32]
+    stand_in_decided: Bools
     texts: Sequence[str] = field(default=PLAIN_TEXTS)
 
     @classmethod
     def empty(cls, reasoner: Reasoner, count: int) -> "Outcome":
         names = [rule.name for rule in reasoner.rules_and_default]
         columns = (np.empty(count, kind) for kind in (np.int16, np.int32, np.uint8, np.int32))
-        return cls(reasoner.output, names, np.empty((reasoner.width, count)), *columns)  # type: ignore[arg-type]
+        decided = np.zeros(count, bool)
+        return cls(reasoner.output, names, np.empty((reasoner.width, count)), *columns, decided)  # type: ignore[arg-type,call-arg]
 
     def put(self, rows: Rows, verdict: Verdict, status: NDArray[np.uint8], detail: Integers) -> None:
         scores, answer, rule = lower(verdict.scores), verdict.answer, verdict.rule
@@ -96,13 +99,20 @@ class Engine:
         self.program = Program(model)
         order = [step.reasoner.output.name for step in self.program.steps]
         self._file_order = [order.index(output.name) for output in model.outputs]
+        self._familiarity = Familiarity(self.program)
         self._block_sizes = {sides: self.program.block_size(sides) for sides in (1, 2)}
 
     @cached_property
     def _resolver(self) -> Resolver:
         return Resolver(self.program)
 
-    def run(self, columns: Sequence[Column], count: int, ceilings: Floats | None = None) -> list[Outcome]:
+    @cached_property
+    def _guesser(self) -> Resolver:
+        return Resolver(self.program, guess=True)
+
+    def run(
+        self, columns: Sequence[Column], count: int, ceilings: Floats | None = None, guess: bool = False
+    ) -> list[Outcome]:
         """An outcome for each output, in the file's order, from a column for each input.
 
         `ceilings`, by (input, patient), give censored cells an upper limit too.
@@ -116,16 +126,19 @@ class Engine:
             self._run_exactly(columns, np.flatnonzero(~unsure) if gaps else count, outcomes, unsure)
             if unsure.any():
                 self._run_bounded(columns, np.flatnonzero(unsure), outcomes, ceilings)
+                if guess:
+                    self._guess(columns, outcomes)
+            self._familiarity.apply(columns, outcomes, guess)
         return [outcomes[at] for at in self._file_order]
 
-    def run_one(self, readings: Sequence[Reading]) -> list[Result]:
+    def run_one(self, readings: Sequence[Reading], guess: bool = False) -> list[Result]:
         """A result for each output, in the file's order, from a reading for each input."""
         values = np.array([value for value, _ in readings]).reshape(-1, 1)
         columns = [
             Column(value, np.array([state], np.uint8) if state else None)
             for value, (_, state) in zip(values, readings, strict=True)
         ]
-        return [outcome.result(0) for outcome in self.run(columns, 1)]
+        return [outcome.result(0) for outcome in self.run(columns, 1, guess=guess)]
 
     def _blocks(self, rows: Integers | int, sides: int) -> Iterator[tuple[Rows, int]]:
         count, size = rows if isinstance(rows, int) else len(rows), self._block_sizes[sides]
@@ -151,6 +164,25 @@ class Engine:
             if (spoiled := program.spoiled(table, verdicts)) is not None:
                 unsure[rows] = spoiled
 
+    def _guess(self, columns: Sequence[Column], outcomes: list[Outcome]) -> None:
+        """Fill in what is still open from the stand-ins. A censored cell stands at its limit."""
+        lacking = [(o.answer < 0) | np.isnan(o.scores).any(axis=0) for o in outcomes]
+        for block, count in self._blocks(np.flatnonzero(np.logical_or.reduce(lacking)), 2):
+            values, states = stacked(columns, block, count)
+            states[states < State.MISSING] = State.KNOWN
+            states[(states >= State.OUT_OF_RANGE) & self._guesser.ranges.can_assume] = State.MISSING
+            findings = self._guesser.resolve(values, states).findings
+            for finding, outcome, wanted in zip(findings, outcomes, lacking, strict=True):
+                found = wanted[block] & (finding.status < Status.NO_RULE)
+                found &= outcome.status[block] != Status.NOT_APPLICABLE
+                rows, scores = np.asarray(block)[found], finding.verdict.scores[..., found].mean(axis=1)
+                if outcome.output.gives_probabilities:
+                    scores /= scores.sum(axis=0)
+                outcome.status[rows[outcome.answer[rows] < 0]] = Status.GUESSED
+                outcome.scores[:, rows], outcome.answer[rows] = scores, finding.verdict.answer[found]
+                rule = finding.verdict.rule[found]
+                outcome.rule[rows] = np.where(rule < len(outcome.rule_names), rule, -1)
+
     def _run_bounded(
         self, columns: Sequence[Column], chosen: Integers, outcomes: list[Outcome], ceilings: Floats | None
     ) -> None:
@@ -162,5 +194,6 @@ class Engine:
             ).findings
             for finding, detail, outcome in zip(findings, details, outcomes, strict=True):
                 outcome.put(rows, finding.verdict, finding.status, detail.codes(finding, states))
+                outcome.stand_in_decided[rows] = finding.decided
         for detail, outcome in zip(details, outcomes, strict=True):
             outcome.texts = detail.texts

@@ -63,6 +63,8 @@ class Ranges:
         self._limits = limits.clip(-UNBOUNDED, UNBOUNDED)
         self.assumed = np.array([_assumed_value(variable) for variable in inputs], dtype=float)[:, None]
         self.can_assume = ~np.isnan(self.assumed)
+        self.has_usual = np.array([bool(variable.usually) for variable in inputs], bool)[:, None]
+        self._usual = np.reshape([_usual_span(variable) for variable in inputs], (-1, 2, 1))
 
     def patients(self, values: Floats, states: NDArray[np.uint8]) -> Patients:
         bounds = np.empty((len(values), 2, values.shape[1]))
@@ -84,6 +86,18 @@ class Ranges:
         filled = self.can_assume & (patients.states == State.MISSING.value)
         bounds = np.where(filled[:, None], self.assumed[:, None], patients.bounds)
         return Patients(bounds, patients.states), filled
+
+    def within_usual(self, patients: Patients) -> Patients:
+        """The patients with each missing cell that has a stand-in held to its usual values."""
+        filled = self.can_assume & (patients.states == State.MISSING.value)
+        return Patients(np.where(filled[:, None], self._usual, patients.bounds), patients.states)
+
+
+def _usual_span(variable: Input) -> list[object]:
+    if not variable.usually:
+        return [_assumed_value(variable)] * 2
+    ends = variable.usually[0], variable.usually[-1]
+    return list(map(variable.position, ends) if variable.categories else ends)
 
 
 def _assumed_value(variable: Input) -> object:

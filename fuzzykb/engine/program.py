@@ -57,7 +57,7 @@ class Program:
         compiler = self.compiler
         reasoner: Reasoner
         if output.reasoning == Reasoning.SUGENO:
-            reasoner = Sugeno(compiler, output, tight=is_read)
+            reasoner = Sugeno(compiler, output, tight=is_read or bool(output.tolerance))
         elif output.reasoning == Reasoning.MAMDANI:
             reasoner = Mamdani(compiler, output, tight=is_read)
         else:

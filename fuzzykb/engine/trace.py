@@ -9,9 +9,10 @@ from fuzzykb.engine.batch import Outcome, Result
 from fuzzykb.engine.details import Details
 from fuzzykb.engine.program import Program
 from fuzzykb.engine.reasoner import Reasoner
+from fuzzykb.engine.unfamiliar import Familiarity
 from fuzzykb.engine.unknowns import Finding, Resolver, World
 from fuzzykb.model import Conclusion, Condition, Formula, Output, Rule, RuleBase, Status, Term, Variable
-from fuzzykb.model.cells import Floats, Reading
+from fuzzykb.model.cells import Column, Floats, Reading
 from fuzzykb.model.expressions import addends, parts_of_condition
 
 
@@ -41,6 +42,8 @@ class Trace:
     table: Floats
     inputs: list[int]
     probes: dict[object, int]
+    # For an assumed answer, each score over the usual values.
+    usual_scores: list[Span] | None
 
     def _read(self, key: object) -> Span:
         return Span.of(self.table[self.probes[key]])
@@ -102,7 +105,7 @@ class Tracer:
         states = np.array([state for _, state in readings], dtype=np.uint8).reshape(-1, 1)
         with np.errstate(all="ignore"):
             resolution = self._resolver.resolve(values, states)
-        traces = {}
+        traces, outcomes = {}, []
         for at, (step, finding) in enumerate(zip(self._program.steps, resolution.findings, strict=True)):
             details, outcome = (
                 Details(self._program, self._resolver.causes, at),
@@ -110,10 +113,16 @@ class Tracer:
             )
             outcome.put(slice(1), finding.verdict, finding.status, details.codes(finding, states))
             outcome.texts = details.texts
+            outcomes.append(outcome)
+        Familiarity(self._program).apply(list(map(Column, values, states)), outcomes, False)
+        for at, (step, finding) in enumerate(zip(self._program.steps, resolution.findings, strict=True)):
+            outcome, usual = outcomes[at], None
+            if outcome.status[0] == Status.ASSUMED and resolution.usual not in (None, resolution.assumed):
+                usual = list(map(Span.of, resolution.usual.verdicts[at].scores))
             world = resolution.assumed if finding.status[0] == Status.ASSUMED else None
             table = _sharpest(world or resolution.bounded)
             traces[outcome.output.name] = Trace(
-                step.reasoner, finding, outcome.result(0), table, step.inputs, self._probes
+                step.reasoner, finding, outcome.result(0), table, step.inputs, self._probes, usual
             )
         return [traces[output.name] for output in self._program.model.outputs]
 

@@ -16,7 +16,7 @@ from fuzzykb.model import Status
 from fuzzykb.model.cells import Floats, State
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class World:
     """One run of the program. For each step, `causes` marks what its answer or probability hangs on."""
 
@@ -33,6 +33,8 @@ class Finding:
     verdict: Verdict
     status: NDArray[np.uint8]
     causes: Bools
+    # Where a stand-in gave the answer, and not only its probability.
+    decided: Bools
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Resolution:
     findings: list[Finding]
     bounded: World
     assumed: World | None
+    usual: World | None
 
 
 def status_of(reasoner: Reasoner, verdict: Verdict) -> NDArray[np.uint8]:
@@ -52,8 +55,8 @@ def status_of(reasoner: Reasoner, verdict: Verdict) -> NDArray[np.uint8]:
 
 
 class Resolver:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, guess: bool = False) -> None:
+        self.program, self._guess = program, guess
         self.ranges = Ranges(program.model.inputs)
         self.causes = Causes(program)
         self._splitter = Splitter(program)
@@ -74,15 +77,20 @@ class Resolver:
         ]
         bounded = self._judge(patients, states != State.KNOWN.value, untested)
         findings = [
-            Finding(verdict, self._status(reasoner, verdict, causes, states), causes)
+            Finding(
+                verdict,
+                self._status(reasoner, verdict, causes, states),
+                causes,
+                np.zeros(states.shape[1], bool),
+            )
             for reasoner, verdict, causes in zip(
                 self._reasoners, bounded.verdicts, bounded.causes, strict=True
             )
         ]
-        assumed = self._assume(patients, findings) if self.ranges.can_assume.any() else None
+        assumed, usual = self._assume(patients, findings) if self.ranges.can_assume.any() else (None, None)
         if self.program.applies is not None:
             self._apply_limit(bounded.table, states, findings)
-        return Resolution(findings, bounded, assumed)
+        return Resolution(findings, bounded, assumed, usual)
 
     def _judge(self, patients: Patients, unknown: Bools, withheld: list[Bools]) -> World:
         table = patients.table(self.program)
@@ -115,7 +123,7 @@ class Resolver:
             status_of(reasoner, verdict), self._blame(causes, states) * ~reasoner.is_settled(verdict)
         )
 
-    def _assume(self, patients: Patients, findings: list[Finding]) -> World | None:
+    def _assume(self, patients: Patients, findings: list[Finding]) -> tuple[World | None, World | None]:
         """Revise the findings, in place, where an `assume` value closes what bounds left open."""
         fillable = self.ranges.can_assume & (patients.states == State.MISSING.value)
         blind: list[Any] = [
@@ -127,25 +135,42 @@ class Resolver:
         ]
         rows = np.flatnonzero(np.logical_or.reduce(needs))
         if not len(rows):
-            return None
+            return None, None
         guessed, filled = self.ranges.assuming(patients.take(rows))
         world = self._judge(
             guessed, (guessed.states != State.KNOWN.value) & ~filled, [marks[rows] for marks in blind]
         )
+        usual = world
+        if not self._guess and (filled & self.ranges.has_usual).any():
+            usual = self._judge(
+                self.ranges.within_usual(patients.take(rows)),
+                (guessed.states != State.KNOWN.value) & ~(filled & ~self.ranges.has_usual),
+                [marks[rows] for marks in blind],
+            )
         for at, (reasoner, finding) in enumerate(zip(self._reasoners, findings, strict=True)):
             verdict, causes, need = world.verdicts[at], world.causes[at], needs[at][rows]
             status = self._status(reasoner, verdict, causes, guessed.states)
             was_open = finding.status[rows] >= Status.UNDETERMINED.value
+            if usual is not world:
+                spread = usual.verdicts[at]
+                agrees = reasoner.is_settled(spread)
+                if reasoner.output.tolerance is not None:
+                    near = (abs(spread.scores - verdict.scores) <= reasoner.output.tolerance).all(axis=(0, 1))
+                    agrees |= near & ~spread.possible[-1]
+                doubtful = was_open & ~agrees
+                status = np.where(doubtful, self._blame(usual.causes[at], guessed.states), status)
+                causes = np.where(doubtful, usual.causes[at], causes)
             helped = need & (status < Status.NO_RULE.value) & (was_open | reasoner.is_complete(verdict))
             _replace(finding.verdict, rows[helped], verdict, helped)
             finding.status[rows[helped]] = Status.ASSUMED
+            finding.decided[rows[helped & was_open]] = True
             finding.causes[: len(filled), rows[helped]] &= filled[:, helped]
             finding.causes[len(filled) :, rows[helped]] = False
             # Where it is still open, the cells to ask for are those that can't be assumed.
             stuck = need & was_open & (status >= Status.UNDETERMINED.value) & causes.any(axis=0)
             finding.status[rows[stuck]] = status[stuck]
             finding.causes[:, rows[stuck]] = causes[:, stuck]
-        return world
+        return world, usual
 
     def _apply_limit(self, table: Floats, states: NDArray[np.uint8], findings: list[Finding]) -> None:
         applies = table[self.program.applies]

@@ -12,12 +12,12 @@ from fuzzykb.tables.image_columns import checked_source, unreadable_rows
 UNREADABLE_DETAIL = "the image can't be read"
 
 
-def run_table(engine: Engine, frame: pd.DataFrame) -> tuple[list[Column], list[Outcome]]:
+def run_table(engine: Engine, frame: pd.DataFrame, guess: bool = False) -> tuple[list[Column], list[Outcome]]:
     """Each input's readings, and each output's outcome."""
     model = engine.program.model
     are_images = checked_source(frame, model)
     columns = read_inputs(frame, model.inputs)
-    outcomes = engine.run(columns, len(frame))
+    outcomes = engine.run(columns, len(frame), guess=guess)
     if are_images and (rows := unreadable_rows(frame)).any():
         # No answer for a file that wasn't read, even from rules that give every image the same one.
         for outcome in outcomes:
