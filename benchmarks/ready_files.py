@@ -6,6 +6,7 @@ from pathlib import Path
 from anchors import figures, table
 
 import fuzzykb
+from fuzzykb.api.saving import without_checksum
 from fuzzykb.language import Source
 from fuzzykb.language.splicing import splice
 
@@ -64,7 +65,9 @@ def ready_text(name: str, title: str, credit: str, options: dict) -> str:
         ),
         *knowledge.model.about[1:],
     )
-    text = splice(Source(knowledge.text), knowledge.model, replace(knowledge.model, about=about))
+    text = splice(
+        Source(without_checksum(knowledge.text)), knowledge.model, replace(knowledge.model, about=about)
+    )
     return fuzzykb.KnowledgeBase(text).formatted()
 
 

@@ -1,9 +1,9 @@
 """Reading and writing whole files."""
 
 import os
-import shutil
+import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +11,7 @@ from typing import BinaryIO
 from fuzzykb.errors import FuzzyKBError
 
 FilePath = str | os.PathLike[str]
+_ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 @contextmanager
@@ -41,9 +42,19 @@ def write_bytes(path: FilePath, data: bytes) -> None:
         stream.write(data)
 
 
+def require_writable(path: FilePath) -> None:
+    """Replacing a file asks only its folder's permission, and the superuser is never refused."""
+    if os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _ANY_WRITE):
+        raise FuzzyKBError(f"{path} is read-only.")
+
+
 @contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A draft that takes the file's place in one step, so that a failure leaves the earlier one whole."""
+def replacing(path: FilePath, sources: Sequence[FilePath] = ()) -> Iterator[BinaryIO]:
+    """A draft that takes the file's place in one step, so that a failure leaves the earlier one whole.
+
+    Nobody can read it who can't read the `sources` that it is made from.
+    """
+    require_writable(path)
     target = Path(path)
     try:
         if target.exists() and not target.is_file():  # a device or a pipe can't be replaced
@@ -54,11 +65,22 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
         draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("xb") as stream:
-                if target.exists():  # before any patient's result is in it
-                    shutil.copymode(target, draft)
+                _set_mode(draft, target, sources)  # before any patient's result is in it
                 yield stream
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise FuzzyKBError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _set_mode(draft: Path, target: Path, sources: Sequence[FilePath]) -> None:
+    own = draft.stat()
+    mode = stat.S_IMODE(target.stat().st_mode if target.exists() else own.st_mode)
+    for source in map(os.stat, filter(os.path.exists, sources)):
+        if not source.st_mode & stat.S_IROTH:
+            mode &= ~stat.S_IRWXO
+            if not source.st_mode & stat.S_IRGRP or source.st_gid != own.st_gid:
+                mode &= ~stat.S_IRWXG
+    if mode != stat.S_IMODE(own.st_mode):
+        draft.chmod(mode)

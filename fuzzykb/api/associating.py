@@ -10,6 +10,7 @@ import pandas as pd
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.learning import require_frame, split_options
+from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import write_model
 from fuzzykb.language.phrases import condition_text, shape_text
@@ -125,7 +126,7 @@ class Associations:
             ("learned", f"by associations from {self.rows:,} rows"),
         )
         model = replace(tidied(assemble(inputs, output, drafts)), about=about)
-        return KnowledgeBase(write_model(model), notes=tuple(notes))
+        return KnowledgeBase(with_checksum(write_model(model)), notes=tuple(notes))
 
 
 def associations(frame: pd.DataFrame, **options: Any) -> Associations:

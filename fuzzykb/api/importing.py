@@ -1,6 +1,7 @@
 """Other tools' fuzzy systems as knowledge bases."""
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.interchange.importing import import_source, written
@@ -10,7 +11,7 @@ from fuzzykb.language import Source
 def import_file(path: FilePath) -> KnowledgeBase:
     """Read a .fis, .fcl or .fll file. `notes` says where the result behaves differently from the original."""
     text, notes = import_source(Source.from_file(path))
-    return KnowledgeBase(text, notes=notes)
+    return KnowledgeBase(with_checksum(text), notes=notes)
 
 
 def from_skfuzzy(system: object) -> KnowledgeBase:
@@ -21,4 +22,4 @@ def from_skfuzzy(system: object) -> KnowledgeBase:
         text, notes = written(read_control_system(system), "scikit-fuzzy")
     except RecursionError:
         raise FuzzyKBError("This system has a rule that is nested too deeply.") from None
-    return KnowledgeBase(text, notes=notes)
+    return KnowledgeBase(with_checksum(text), notes=notes)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from fuzzykb import rulebases
 from fuzzykb.api.columns import result_columns
+from fuzzykb.api.saving import save_text
 from fuzzykb.checks import CaseResult, run_cases
 from fuzzykb.engine import Engine, Outcome
 from fuzzykb.engine.mamdani import Mamdani, OutputSet
@@ -59,9 +60,12 @@ class KnowledgeBase:
         """The rules in the file's order, without any `otherwise`."""
         return self.model.rules
 
-    def save(self, path: FilePath) -> None:
-        """Write the text, comments and all. A failure leaves an earlier file whole."""
-        write_text(path, self.text)
+    def save(self, path: FilePath, overwrite: bool = False) -> None:
+        """Write the text, comments and all. A failure leaves an earlier file whole.
+
+        A rule file that somebody wrote or edited is replaced only with `overwrite`.
+        """
+        (write_text if overwrite else save_text)(path, self.text)
 
     def predict(self, frame: pd.DataFrame | FilePath, *, guess: bool = False) -> pd.DataFrame:
         """Each patient's answers, scores and status, on the same index. Columns match by name.

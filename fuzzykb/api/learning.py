@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from fuzzykb import tables
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
+from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
@@ -116,7 +117,7 @@ class Lesson:
             text, notes = self.recipe.learn(self.data, weights, progress)
         else:
             text, notes = self.recipe.learn_around(self.data, self.expert, weights, progress)
-        knowledge = KnowledgeBase(text)
+        knowledge = KnowledgeBase(with_checksum(text, derived=self.expert is not None))
         if failed := [f'"{result.name}"' for result in knowledge.test() if not result.passed]:
             notes.append(f"With the learned rules, these of the file's cases fail: {listed(failed)}.")
         knowledge.notes = (*self.data.notes, *notes)

@@ -2,7 +2,12 @@
 
 import gc
 import io
+import signal
 import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
@@ -44,10 +49,19 @@ class _Commands(click.Group):
         module = cmd_name + "_" * iskeyword(cmd_name)
         return import_module(f"{__name__}.{module}").command if cmd_name in _COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name, resilient_parsing=True), rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(100_000)  # imports and parsing make many objects and almost no garbage
         try:
-            return super().invoke(ctx)
+            with _ending_tidily():
+                return super().invoke(ctx)
         except FuzzyKBError as error:
             from fuzzykb.model.names import printable
 
@@ -57,6 +71,34 @@ class _Commands(click.Group):
             raise SystemExit(130) from None
         except MemoryError:
             raise BadInput("there is not enough memory for this job.") from None
+
+
+def _refuse_repeats(ctx: click.Context, arguments: list[str]) -> None:
+    """Of an option that takes one value, click would keep the last and drop the others without a word."""
+    given = Counter(ctx.command.make_parser(ctx).parse_args(list(arguments))[2])
+    for option, times in given.items():
+        if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            raise click.UsageError(f"{option.opts[-1]} is given {times} times, and takes one value.", ctx)
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """Turn a request to end into an exception, so that no draft of patients' results is left behind."""
+
+    def end(number: int, frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # Under `nohup` a signal is ignored, and stays so. Only the main thread may handle any.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in numbers if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, end)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @click.group(

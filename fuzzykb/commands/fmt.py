@@ -22,7 +22,7 @@ def command(rules: str, only_check: bool, form: str, output: str | None) -> None
     The file is replaced only by a text that means the same. With -o it is left alone. A ready rule file,
     or one from standard input, is printed.
     """
-    check_destination(output, rules)
+    check_destination(output, rules, is_copy=True)
     knowledge = load(rules)
     text = knowledge.formatted()
     changed = text != knowledge.text

@@ -10,16 +10,18 @@ import tempfile
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 import click
 
+from fuzzykb.api.saving import require_replaceable, save_text, saving
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.files import replacing, write_text
 from fuzzykb.model.names import printable
 
 _BOLD = re.compile(r"(\x1b\[[01]m)")
 _MOST_HELD_BYTES = 32_000_000
+_SOURCES = "fuzzykb.sources"
 
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster.")
 output_option = click.option(
@@ -35,8 +37,14 @@ def formats(*names: str, default: str | None, help: str = "The result's form.") 
 format_option = formats("text", "json", default="text")
 
 
-def check_destination(output: str | None, *sources: str | None) -> None:
-    """Refuse, before any work is done, a place that can't be written or that holds an input."""
+def check_destination(output: str | None, *sources: str | None, is_copy: bool = False) -> None:
+    """Refuse, before any work is done, a place that can't be written or that holds an input or an edit.
+
+    The result will be as private as the `sources`. One that `is_copy` may turn out to be there already.
+    """
+    _sources().extend(source for source in sources if source and source != "-")
+    if "-" in sources and _file_behind("-", sys.stdin):
+        _sources().append("/dev/stdin")
     written = _file_behind(output or "-", sys.stdout)
     for source in filter(None, sources):
         if written and (read := _file_behind(source, sys.stdin)) and os.path.samestat(read, written):
@@ -50,6 +58,14 @@ def check_destination(output: str | None, *sources: str | None) -> None:
         raise FuzzyKBError(
             f"cannot write {output}: results are not workbooks, TSV or gzip. A table is a .csv file."
         )
+    if not is_copy:
+        require_replaceable(output)
+
+
+def _sources() -> list[str]:
+    """The files that the running command reads."""
+    sources: list[str] = click.get_current_context().meta.setdefault(_SOURCES, [])
+    return sources
 
 
 def _file_behind(path: str, standard: IO[str]) -> os.stat_result | None:
@@ -63,7 +79,7 @@ def _file_behind(path: str, standard: IO[str]) -> os.stat_result | None:
 
 def emit(text: str, output: str | None = None) -> None:
     if output is not None and output != "-":
-        write_text(output, click.unstyle(text))
+        _mention(save_text(output, click.unstyle(text), _sources()))
         return
     with _to_standard_output():
         # A comment in a rule file may hold anything, and only our own bold type may reach a terminal.
@@ -75,14 +91,20 @@ def emit(text: str, output: str | None = None) -> None:
 def emitting(output: str | None) -> Iterator[IO[bytes]]:
     """For a result that comes in pieces. None of it appears until all of it is there."""
     if output is not None and output != "-":
-        with replacing(output) as stream:
+        with saving(output, _sources()) as (stream, copy):
             yield stream
+        _mention(copy)
         return
     with _to_standard_output(), tempfile.SpooledTemporaryFile(_MOST_HELD_BYTES) as held:
         yield held
         held.seek(0)
         shutil.copyfileobj(held, sys.stdout.buffer)
         sys.stdout.flush()
+
+
+def _mention(copy: Path | None) -> None:
+    if copy:
+        say([f"The earlier file may hold somebody's edits, so it is kept as {copy}."])
 
 
 @contextmanager

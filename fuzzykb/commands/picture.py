@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.commands.output import check_destination, say
+from fuzzykb.commands.output import check_destination, emitting, say
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.files import write_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,5 +21,6 @@ def write_picture(knowledge: KnowledgeBase, patient: pd.DataFrame, data: str, pi
         raise FuzzyKBError(f"the picture is a PNG, so its name must end in .png, not {picture}.")
     drawn = knowledge.heat_map(patient, folder_of(data))
     check_destination(picture, str(folder_of(data) / Path(patient[FILE].iloc[0])))
-    write_bytes(picture, drawn)
+    with emitting(picture) as stream:
+        stream.write(drawn)
     say([f"Wrote {picture}. It holds the patient's scan."])

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.api.saving import save_text
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
 from fuzzykb.engine import Engine
@@ -19,7 +20,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation import Evaluation, Plan
 from fuzzykb.evaluation.metrics import Sample
 from fuzzykb.evaluation.runs import scored_sample
-from fuzzykb.files import FilePath, write_text
+from fuzzykb.files import FilePath
 from fuzzykb.language.phrases import condition_text, formula_text, shape_text
 from fuzzykb.model import Label
 from fuzzykb.model.names import name_key, show, suggest
@@ -107,7 +108,7 @@ class Report:
         )
 
     def save(self, path: FilePath) -> None:
-        write_text(path, self.to_html())
+        save_text(path, self.to_html())
 
     @cached_property
     def _scored(self) -> tuple[Evaluation, Sample] | None:

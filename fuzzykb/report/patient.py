@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
+from fuzzykb.api.saving import save_text
 from fuzzykb.explanation import Explanation
-from fuzzykb.files import FilePath, write_text
+from fuzzykb.files import FilePath
 from fuzzykb.model import RuleBase
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.report.charts import Charts
@@ -66,4 +67,4 @@ class PatientReport:
         )
 
     def save(self, path: FilePath) -> None:
-        write_text(path, self.to_html())
+        save_text(path, self.to_html())

@@ -1,6 +1,5 @@
 """The rule file on disk: the only file that the workbench writes."""
 
-import os
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +25,5 @@ def save(path: Path, text: str, version: str) -> Saved:
     """Replace the file, if it is still the `version` that the edit began from."""
     if read(path).version != version:
         raise FuzzyKBError(f"{path.name} changed on disk after you opened it.")
-    if not os.access(path, os.W_OK):  # replacing a file asks only its folder's permission
-        raise FuzzyKBError(f"{path.name} is read-only.")
     write_text(path, text)
     return Saved(text, sha256(text.encode()).hexdigest())
