@@ -22,6 +22,8 @@ from fuzzykb.tables.image_training import readable
 from fuzzykb.tables.labels import read_labels
 from fuzzykb.tables.profiles import profile_column
 
+HEADING = "Support and precision were measured when the rules were learned. An edit doesn't update them."
+
 
 @dataclass(frozen=True, eq=False)
 class Expert:
@@ -37,6 +39,11 @@ class Expert:
     @property
     def rules(self) -> list[Rule]:
         return self.model.rules_for(self.output)
+
+    @property
+    def was_learned(self) -> bool:
+        """Whether a learner wrote the file from nothing, so that its stand-ins are no author's decision."""
+        return self.source.text.startswith(f"# {HEADING}")
 
     @property
     def locked_conditions(self) -> list[Condition | None]:

@@ -1,5 +1,6 @@
 """What every learned model gets before it is written: unused inputs dropped, names, and comments."""
 
+import math
 import textwrap
 from collections import Counter
 from dataclasses import replace
@@ -9,8 +10,9 @@ import numpy as np
 from fuzzykb.engine.firing import rule_firings
 from fuzzykb.graph import RuleGraph
 from fuzzykb.learners.expert import Expert
+from fuzzykb.learners.limits import with_limits, with_positive
 from fuzzykb.learners.task import Task
-from fuzzykb.model import Output, Rule, RuleBase
+from fuzzykb.model import Input, Output, Rule, RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import counted, name_key, show
@@ -31,22 +33,34 @@ def tidied(model: RuleBase) -> RuleBase:
 def finish(model: RuleBase, task: Task) -> RuleBase:
     model = tidied(model)
     names = [variable.name for variable in task.data.inputs]
-    values = task.filled[[names.index(variable.name) for variable in model.inputs]]
+    used = [names.index(variable.name) for variable in model.inputs]
+    values = task.filled[used]
     comments = {
         name: _comment(rule, output, firing, task)
         for output in model.outputs
         for name, (rule, firing) in rule_firings(model, output, values).items()
     }
-    return _commented(model, comments)
+    model = with_positive(replace(model, inputs=tuple(map(_with_possible_range, model.inputs))), task)
+    has_gaps = not task.data.image_source  # an image has all of its features or none
+    return _commented(with_limits(model, task, task.data.values[used], set(names), has_gaps), comments)
+
+
+def _with_possible_range(variable: Input) -> Input:
+    """A table shows at most that a value is never negative. Any upper limit would reject the sickest patient."""
+    return replace(variable, range=(0.0, math.inf) if variable.range and variable.range[0] >= 0 else None)
 
 
 def finish_around(model: RuleBase, task: Task, expert: Expert) -> RuleBase:
     """For an expert's file with learned or refitted rules in it. Its locked rules stay as they are."""
     model = replace(model, rules=_named(model.rules))
     measured = zip(model.rules_for(expert.output), expert.firings(model), strict=True)
-    return _commented(
-        model, {r.name: _comment(r, expert.output, firing, task) for r, firing in measured if not r.locked}
-    )
+    comments = {r.name: _comment(r, expert.output, firing, task) for r, firing in measured if not r.locked}
+    # A span would also withhold the answers of an output that this table has taught nothing.
+    graph, name = RuleGraph(model), expert.output.name
+    related = {o.name for o in model.outputs if name in graph.upstream(o.name)} | graph.upstream(name)
+    own = graph.upstream(name) - graph.upstream(*(o.name for o in model.outputs if o.name not in related))
+    values = np.array([column.values for column in expert.columns]).reshape(-1, expert.count)
+    return _commented(with_limits(model, task, values, own, expert.was_learned), comments)
 
 
 def _commented(model: RuleBase, comments: dict[str, str]) -> RuleBase:

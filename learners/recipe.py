@@ -14,7 +14,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import write_model
 from fuzzykb.language.splicing import splice
 from fuzzykb.learners import METHODS, find_method, find_selector
-from fuzzykb.learners.expert import Expert
+from fuzzykb.learners.expert import HEADING, Expert
 from fuzzykb.learners.finishing import finish, finish_around
 from fuzzykb.learners.options import make_options, specs_of
 from fuzzykb.learners.refit import refit
@@ -27,7 +27,6 @@ from fuzzykb.tables import Dataset
 from fuzzykb.tables.image_columns import ABOUT_FIELD
 
 _EARLIER = "Of an earlier version: "
-_HEADING = "Support and precision were measured when the rules were learned. An edit doesn't update them."
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ class Recipe:
             task = self.start(data, weights, progress)
             model = finish(method.fit(task, options), task)
         about = self._about(task, f"by {name_key(self.method)}", weights is not None)
-        model = replace(model, about=(("title", f"Rules for {data.target.name}"), *about), comment=_HEADING)
+        model = replace(model, about=(("title", f"Rules for {data.target.name}"), *about), comment=HEADING)
         return write_model(model), list(dict.fromkeys(task.notes))
 
     def learn_around(

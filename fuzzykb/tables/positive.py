@@ -34,3 +34,11 @@ def positive_class(target: Variable, sizes: Sequence[float], given: Label | None
 
     two = len(names) == 2
     return max(range(len(names)), key=lambda at: (evidence(names[at]) if two else 0, -sizes[at], at))
+
+
+def reassuring_class(output: Output) -> int | None:
+    """The position of the class that sends a patient home: the other of two, or the one that is named so."""
+    names = [name_key(category.label) for category in output.categories]
+    if len(names) == 2:
+        return 1 - positive_class(output, [1, 1])
+    return next((at for at, name in enumerate(names) if name == "-" or _ABSENT.fullmatch(name)), None)
