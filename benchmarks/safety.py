@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
 import fuzzykb
-from fuzzykb.tables.positive import reassuring_class
+from fuzzykb.model.positive import reassuring_class
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 # Each table's target, and the columns that are not known before it.
@@ -59,7 +59,8 @@ def count(knowledge: fuzzykb.KnowledgeBase, train: pd.DataFrame, test: pd.DataFr
             knowledge.outcomes(test.assign(**{name: end}), guess=True)[-1]
             for end in values.quantile([0.3, 0.99])
         ]
-        if np.nanmean(ends[1].scores[well]) >= np.nanmean(ends[0].scores[well]):
+        leads = [np.nanmean(end.scores[well] - end.scores.mean(axis=0)) for end in ends]
+        if leads[1] >= leads[0]:
             continue
         extreme = knowledge.outcomes(test.assign(**{name: 2.5 * values.max()}))[-1]
         grown = knowledge.outcomes(test.assign(**{name: 5 * pd.to_numeric(test[name], errors="coerce")}))[-1]

@@ -7,8 +7,8 @@ import numpy as np
 
 from fuzzykb.learners.task import Task
 from fuzzykb.model import Conclusion, Condition, Input, Output, Reasoning, Rule, RuleBase
+from fuzzykb.model.positive import positive_class
 from fuzzykb.model.rulebase import OTHERWISE
-from fuzzykb.tables.positive import positive_class
 
 
 class Draft(NamedTuple):

@@ -16,7 +16,7 @@ from fuzzykb.learners.task import Task
 from fuzzykb.model import Is, Let, Reasoning, RuleBase, Term
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import name_key, show
-from fuzzykb.tables.positive import positive_class
+from fuzzykb.model.positive import positive_class
 from fuzzykb.tables.rounding import round_step, round_to
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Cosine", False, False

@@ -11,7 +11,7 @@ from fuzzykb.learners.task import Task
 from fuzzykb.model import Input, Label, Output, RuleBase
 from fuzzykb.model.cells import Column, Floats
 from fuzzykb.model.familiarity import far_ends
-from fuzzykb.tables.positive import positive_class, reassuring_class
+from fuzzykb.model.positive import positive_class, reassuring_class
 from fuzzykb.tables.ranges import rounded_median
 from fuzzykb.tables.rounding import round_down, round_step, round_to, round_up
 
@@ -215,6 +215,9 @@ def _with_usual(variable: Input, at: int, target: _Target) -> Input:
     high = max(middle, *(float(np.quantile(own, 1 - _UNUSUAL_SHARE, method="higher")) for own in groups))
     deciding, spare = target.deciding_values(at, lambda own: own.clip(low, high))
     if len(deciding) > spare:
-        low, high = min(low, float(deciding[spare])), max(high, float(deciding[-1 - spare]))
+        # Under a hundred such answers, the next patient too often lies beyond them all.
+        least, most = deciding[[spare, -1 - spare]].tolist() if spare else variable.seen or (low, high)
+        low = min(low, least) if deciding[spare] < low else low
+        high = max(high, most) if deciding[-1 - spare] > high else high
     low, high = np.clip(_rounded_outward(low, high, groups[0]), *variable.bounds).tolist()
     return replace(variable, assume=middle, usually=(low, high))

@@ -21,8 +21,8 @@ from fuzzykb.learners.thresholds import choose_threshold
 from fuzzykb.model import Is, Label, Output, Reasoning, RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import show
+from fuzzykb.model.positive import positive_class
 from fuzzykb.tables.columns import require_position
-from fuzzykb.tables.positive import positive_class
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Scorecard", True, True
 LEARNS_AROUND = Reasoning.POINTS

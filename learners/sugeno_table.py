@@ -26,7 +26,7 @@ from fuzzykb.model import (
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import all_of
 from fuzzykb.model.names import show
-from fuzzykb.tables.positive import positive_class
+from fuzzykb.model.positive import positive_class
 from fuzzykb.tables.rounding import round_step, round_to
 
 _MOST_ROWS = 5000

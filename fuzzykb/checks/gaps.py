@@ -51,7 +51,7 @@ def gaps(search: Search, engine: Engine, output: Output, unsure: list[str]) -> I
 
 def _lifelike(variable: Input, marks: list[float], value: float) -> Iterator[float]:
     """Values to try in place of one that the search came on: usual ones first, then rounder ones."""
-    low, high = variable.range or (value, value)
+    low, high = variable.bounds if math.isfinite(variable.bounds[1]) else (value, value)
     usual = (
         marks[len(marks) // 2]
         if marks

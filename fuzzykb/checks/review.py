@@ -7,6 +7,7 @@ from fuzzykb.checks.declarations import term_faults, unused
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.gaps import gaps
 from fuzzykb.checks.reach import idle_rules, unconcluded_classes
+from fuzzykb.checks.reassurance import dangers
 from fuzzykb.checks.repeats import outranked_rules, repeated_rules
 from fuzzykb.checks.report import CheckReport
 from fuzzykb.checks.search import Search
@@ -27,6 +28,7 @@ def review(model: RuleBase, engine: Engine, name: str, coverage: Coverage | None
         plain = [*repeated_rules(model, output), *outranked_rules(model, output, graph.is_read(output.name))]
         findings += [*plain, *band_faults(search.probe, output), *unconcluded_classes(search, output, unsure)]
         findings += idle_rules(search, output, {finding.line for finding in plain}, unsure)
+        findings += dangers(model, engine, output)
     if coverage:
         faulty = {finding.line for finding in findings}
         findings += [hint for hint in idle_on_data(coverage) if hint.line not in faulty]

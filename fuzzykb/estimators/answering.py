@@ -20,7 +20,7 @@ from fuzzykb.model import Status
 from fuzzykb.model.cells import CategoryFinder, Floats, plain
 from fuzzykb.model.names import counted
 
-_POLICIES = ("mark", "raise", "prior")
+_POLICIES = ("mark", "raise", "guess", "prior")
 
 
 class UnansweredWarning(UserWarning):
@@ -36,11 +36,14 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _as_frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
-            if not reset and hasattr(self, "feature_names_in_"):
-                return X  # columns match by name, so their order is free
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return X if reset else X.set_axis(self._column_names(), axis=1)
+        has_names = isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns)
+        if reset:
+            # Kept apart from `feature_names_in_`, which shap erases before it passes arrays.
+            self._fitted_names = list(X.columns) if has_names else None
+        if has_names and self._fitted_names:
+            if reset:
+                validate_data(self, X, skip_check_array=True)
+            return X  # type: ignore[no-any-return]  # columns match by name, so their order is free
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return X.set_axis(self._column_names(), axis=1)
@@ -48,7 +51,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return pd.DataFrame(array, columns=self._column_names())
 
     def _column_names(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)]))
+        return self._fitted_names or [f"x{at}" for at in range(self.n_features_in_)]
 
 
 class RuleEstimator(TableEstimator):
@@ -57,28 +60,49 @@ class RuleEstimator(TableEstimator):
     unanswered: str
     knowledge_base_: KnowledgeBase
     prior_: Floats
+    _learns = True
 
     def predict_frame(self, X: Any) -> pd.DataFrame:
         """The knowledge base's own results, with each patient's status and deciding rule."""
-        check_is_fitted(self)
-        return self.knowledge_base_.predict(self._as_frame(X, reset=False))
+        frame = self._patients(X)
+        return self.knowledge_base_.predict(frame, guess=self.unanswered == "guess")
 
-    def _outcome(self, X: Any) -> Outcome:
-        check_is_fitted(self)
+    def _outcome(self, frame: pd.DataFrame, guess: bool) -> Outcome:
         if self.unanswered not in _POLICIES:
             raise FuzzyKBError(f"unanswered must be one of {_POLICIES}, not {self.unanswered!r}.")
-        return self.knowledge_base_.outcomes(self._as_frame(X, reset=False))[-1]
-
-    def _report(self, outcome: Outcome, lacking: NDArray[np.bool_], mark: object) -> None:
-        if not lacking.any() or self.unanswered == "prior":
-            return
-        first = outcome.result(int(lacking.argmax()))
-        cause = first.detail if first.status > Status.ASSUMED else "an unknown cell leaves the score open"
-        message = f"The rules give nothing for {counted(int(lacking.sum()), 'patient')} (the first: {cause})."
+        outcome = self.knowledge_base_.outcomes(frame, guess=guess)[-1]
         if self.unanswered == "raise":
-            raise FuzzyKBError(message)
-        advice = 'unanswered="prior" would guess from the training labels.'
-        warnings.warn(f"{message} They get {mark!r}; {advice}", UnansweredWarning, stacklevel=3)
+            _refuse(outcome, (outcome.answer < 0) | outcome.stand_in_decided)
+        return outcome
+
+    def _patients(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        return self._as_frame(X, reset=False)
+
+    def _best_estimates(self, frame: pd.DataFrame, outcome: Outcome, prior: Floats) -> Floats:
+        """By (patient, class). A NaN would pass for class 0 inside other estimators, so none is ever given."""
+        lacking = np.isnan(outcome.scores).any(axis=0) | (outcome.answer < 0)
+        if self.unanswered != "prior" and lacking.any():
+            # Learning found the other columns to say nothing more, so a patient with only those is average.
+            is_average = lacking & (outcome.status == Status.UNDETERMINED) & self._learns
+            _refuse(outcome, lacking & ~(is_average & frame.notna().any(axis=1).to_numpy()))
+        return filled_scores(outcome, prior)
+
+    def _warn(self, outcome: Outcome, mark: object) -> None:
+        if (outcome.answer < 0).any():
+            advice = 'unanswered="guess" would give the best estimate.'
+            message = f"{_shortfall(outcome, outcome.answer < 0)} They get {mark!r}; {advice}"
+            warnings.warn(message, UnansweredWarning, stacklevel=3)
+
+
+def _shortfall(outcome: Outcome, lacking: NDArray[np.bool_]) -> str:
+    cause = outcome.result(int(lacking.argmax())).detail or "an unknown cell leaves the score open"
+    return f"The rules give nothing sure for {counted(int(lacking.sum()), 'patient')} (the first: {cause})."
+
+
+def _refuse(outcome: Outcome, lacking: NDArray[np.bool_]) -> None:
+    if lacking.any():
+        raise FuzzyKBError(_shortfall(outcome, lacking))
 
 
 class RuleClassifier(ClassifierMixin, RuleEstimator):  # type: ignore[misc]
@@ -98,34 +122,33 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The caller's labels. An unanswered patient gets one that is no class: -1, or "unanswered"."""
-        outcome = self._outcome(X)
+        frame = self._patients(X)
+        outcome = self._outcome(frame, guess=self.unanswered == "guess")
         lacking, found = outcome.answer < 0, self._places()[outcome.answer]
-        if not lacking.any() or self.unanswered == "prior":
+        if self.unanswered == "guess":
+            self._best_estimates(frame, outcome, self.prior_[self._places()])
+        if not lacking.any() or self.unanswered != "mark":
             return np.asarray(self.classes_[np.where(lacking, self.prior_.argmax(), found)])
         labels = self.classes_.tolist()
         mark: Any = "unanswered" if isinstance(labels[0], str) else min(0, *labels) - 1
         while mark in labels:
             mark += "_"
-        self._report(outcome, lacking, mark)
+        self._warn(outcome, mark)
         return np.asarray(np.array([*labels, mark])[np.where(lacking, -1, found)])
 
     def _scores(self, X: Any) -> Floats:
-        outcome, places = self._outcome(X), self._places()
-        lacking: Any = (
-            np.isnan(outcome.scores).any(axis=0) if outcome.output.gives_probabilities else outcome.answer < 0
-        )
-        self._report(outcome, lacking, np.nan)
-        scores = np.full(
-            (len(lacking), len(self.classes_)), 0.0 if outcome.output.gives_probabilities else -np.inf
-        )
-        scores[:, places] = filled_scores(outcome, self.prior_[places])
-        if self.unanswered != "prior":
-            scores[lacking] = np.nan
+        frame = self._patients(X)
+        outcome, places = self._outcome(frame, guess=self.unanswered in ("mark", "guess")), self._places()
+        if self.unanswered == "raise":
+            _refuse(outcome, outcome.status == Status.ASSUMED)
+        unlearned = 0.0 if outcome.output.gives_probabilities else -np.inf
+        scores = np.full((len(frame), len(self.classes_)), unlearned)
+        scores[:, places] = self._best_estimates(frame, outcome, self.prior_[places])
         return scores
 
     @available_if(lambda self: self._gives_probabilities())  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """NaN where unknown cells leave the probability open."""
+        """The best estimate from what is known, even where `predict` gives no answer."""
         return self._scores(X)
 
     @available_if(lambda self: not self._gives_probabilities())  # type: ignore[untyped-decorator]
@@ -138,11 +161,12 @@ class RuleClassifier(ClassifierMixin, RuleEstimator):  # type: ignore[misc]
 class RuleRegressor(RegressorMixin, RuleEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
         """NaN for an unanswered patient."""
-        outcome = self._outcome(X)
-        self._report(outcome, outcome.answer < 0, np.nan)
-        return (
-            filled_scores(outcome, self.prior_).ravel() if self.unanswered == "prior" else outcome.scores[0]
-        )
+        frame = self._patients(X)
+        outcome = self._outcome(frame, guess=self.unanswered == "guess")
+        if self.unanswered != "mark":
+            return self._best_estimates(frame, outcome, self.prior_).ravel()
+        self._warn(outcome, np.nan)
+        return np.asarray(outcome.scores[0])
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R-squared, with an unanswered patient counted as given the training mean."""

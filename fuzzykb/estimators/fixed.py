@@ -15,6 +15,8 @@ from fuzzykb.model.names import listed, show
 
 
 class _Fixed(RuleEstimator):
+    _learns = False
+
     def __init__(self, rules: KnowledgeBase | FilePath, *, unanswered: str = "mark") -> None:
         self.rules = rules
         self.unanswered = unanswered
@@ -32,7 +34,7 @@ class _Fixed(RuleEstimator):
     def _column_names(self) -> list[str]:
         names = super()._column_names()
         inputs = [variable.name for variable in self.knowledge_base_.model.inputs]
-        if hasattr(self, "feature_names_in_") or set(inputs) <= set(names):
+        if self._fitted_names or set(inputs) <= set(names):
             return names
         raise FuzzyKBError(f"an array's columns have no names. Give a DataFrame with {listed(inputs)}.")
 

@@ -25,12 +25,12 @@ from fuzzykb.learners.task import Progress
 from fuzzykb.model import RuleBase, Variable
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed, name_key, show
+from fuzzykb.model.positive import positive_class
 from fuzzykb.spreading import Job, run_jobs
 from fuzzykb.tables import TableOptions, find_column, identifier_columns, prepare
 from fuzzykb.tables.fingerprint import TableFingerprint
 from fuzzykb.tables.image_columns import feature_kind
 from fuzzykb.tables.labels import read_labels
-from fuzzykb.tables.positive import positive_class
 
 # Worker processes take about this long to start, so a quicker job is done sooner without them.
 _WORKER_START_SECONDS = 3

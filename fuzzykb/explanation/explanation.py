@@ -12,7 +12,7 @@ from fuzzykb.explanation.layout import Section, arrange
 from fuzzykb.explanation.numbers import NO_LIMIT
 from fuzzykb.explanation.outputs import output_facts
 from fuzzykb.explanation.rules import condition_facts
-from fuzzykb.explanation.values import unknown_facts, value_facts
+from fuzzykb.explanation.values import beyond_training, unknown_facts, value_facts
 from fuzzykb.explanation.views import as_html, as_text
 from fuzzykb.explanation.what_if import WhatIf, reachable, what_if
 from fuzzykb.explanation.what_if_layout import what_if_sections
@@ -96,6 +96,7 @@ def explain(
         output_facts(
             trace,
             unknown_facts(model, readings, trace),
+            beyond_training(model, readings, trace),
             trace is traces[-1] or not graph.is_read(output.name),
         )
         for output, trace in zip(model.outputs, traces, strict=True)
@@ -104,7 +105,7 @@ def explain(
     ask = cache(partial(what_if, engine, readings, outputs[-1]))
     # Bounds may keep a class that no value gives, so the bands have the last word.
     if outputs[-1].answer is None and (reached := reachable(ask(), engine, readings)):
-        outputs[-1] = output_facts(traces[-1], outputs[-1].unknowns, True, reached)
+        outputs[-1] = output_facts(traces[-1], outputs[-1].unknowns, [], True, reached)
     return Explanation(value_facts(model, cells, readings, traces[-1]), applies, outputs, ask)
 
 

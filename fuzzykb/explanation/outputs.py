@@ -18,13 +18,18 @@ from fuzzykb.explanation.numbers import (
 from fuzzykb.explanation.rules import rule_facts
 from fuzzykb.model import Label, Output, Reasoning, Status
 from fuzzykb.model.names import listed, show
+from fuzzykb.model.positive import event_name, reassuring_class
 from fuzzykb.model.rulebase import OTHERWISE
 
 _MOST_KEY_RULES = {Reasoning.POINTS: 10, Reasoning.SUGENO: 3, Reasoning.MAMDANI: 3}
 
 
 def output_facts(
-    trace: Trace, unknowns: list[UnknownFacts], is_final: bool, reached: list[Label] | None = None
+    trace: Trace,
+    unknowns: list[UnknownFacts],
+    beyond: list[str],
+    is_final: bool,
+    reached: list[Label] | None = None,
 ) -> OutputFacts:
     """`reached` are the classes that some value of the unknown cells gives, where that is known."""
     output, result, verdict = trace.reasoner.output, trace.result, trace.finding.verdict
@@ -34,16 +39,19 @@ def output_facts(
     totals = {}
     if isinstance(trace.reasoner, Points) and output.categories:
         totals = dict(zip(names, map(Span.of, trace.table[trace.reasoner.totals]), strict=True))
-    if result.status in (Status.NOT_APPLICABLE, Status.NO_RULE):
+    if result.status in (Status.NOT_APPLICABLE, Status.NO_RULE, Status.UNFAMILIAR):
         scores, totals = {}, {}
     possible = [c.label for c, marks in zip(output.categories, verdict.possible, strict=False) if marks[0]]
     possible = [label for label in possible if reached is None or label in reached]
     rival = _rival(output, rules, result.word) if result.word is not None else None
     margin, comparison = _compare(trace, totals or scores, rival) if result.word is not None else (None, None)
+    named = [f"{words}." for words in beyond] if result.status.answered else []
     return OutputFacts(
         name=output.name,
         reasoning=str(output.reasoning),
-        sentence=_sentence(trace, scores, possible, unknowns, reached is not None),
+        sentence=" ".join(
+            [_sentence(trace, scores, possible, unknowns, beyond, reached is not None), *named]
+        ),
         answer=result.value,
         status=result.status.word,
         detail=result.detail,
@@ -72,7 +80,12 @@ def _score_kind(output: Output) -> str:
 
 
 def _sentence(
-    trace: Trace, scores: dict[str, Span], possible: list[Label], unknowns: list[UnknownFacts], exact: bool
+    trace: Trace,
+    scores: dict[str, Span],
+    possible: list[Label],
+    unknowns: list[UnknownFacts],
+    beyond: list[str],
+    exact: bool,
 ) -> str:
     output, result = trace.reasoner.output, trace.result
     status = f"(status: {result.status.word})"
@@ -81,6 +94,8 @@ def _sentence(
     if result.status == Status.NO_RULE:
         return f'{output.name} has no answer {status}: no rule fires, and there is no "otherwise".'
     unit = f" {output.unit}" if output.unit else ""
+    if result.status == Status.UNFAMILIAR:
+        return f"{output.name} has no answer {status}: {'; '.join(beyond) or result.detail}."
     if not result.status.answered:
         options = listed([show(label) for label in possible], "or") if possible[1:] else ""
         if not output.categories and (extent := span_text(scores[output.name])) != "unknown":
@@ -93,6 +108,10 @@ def _sentence(
         return f"{output.name} has no answer {status}: {result.detail}." + f" {lead} {options}." * bool(says)
     if result.word is None:
         answer = f"{output.name} is {span_text(scores[output.name])}{unit}"
+    elif output.gives_probabilities and (well := reassuring_class(output)) is not None and len(scores) == 2:
+        answer = (
+            f"{_risk_words(output, 1 - well, scores, result.word)}, so {output.name} is {show(result.word)}"
+        )
     elif output.gives_probabilities:
         chance = span_text(scores[show(result.word)], percent_text)
         answer = f"{output.name} is {show(result.word)}, with probability {chance}"
@@ -100,13 +119,35 @@ def _sentence(
         answer = f"{output.name} is {show(result.word)}"
     if result.status == Status.ASSUMED:
         assumed = listed([fact.name for fact in unknowns if fact.mattered])
-        return f"{answer}, on the value assumed for {assumed} {status}."
+        return f"{answer}, on the value assumed for {assumed} {status}.{_usual_words(trace, assumed)}"
     if trace.finding.verdict.remarks[0] & RULE_OPEN:
         return f"{answer} whatever the unknown values are, though not always by the same rule {status}."
     if result.rule == OTHERWISE:
         return f'{answer}, by "otherwise", as no rule was strong enough {status}.'
     by_one_rule = output.reasoning in (Reasoning.SINGLE_WINNER, Reasoning.FIRST_MATCH)
     return f"{answer}, by rule {result.rule} {status}." if by_one_rule else f"{answer} {status}."
+
+
+def _risk_words(output: Output, positive: int, scores: dict[str, Span], answer: Label) -> str:
+    label = output.categories[positive].label
+    chosen, limit = output.threshold or (label, 0.5)
+    limit = limit if chosen == label else 1 - limit
+    side = "at or over" if answer == label else "under"
+    risk = span_text(scores[show(label)], percent_text)
+    return f"The risk of {event_name(output, label)} is {risk}, {side} the threshold of {number_text(limit * 100)}%"
+
+
+def _usual_words(trace: Trace, assumed: str) -> str:
+    """How far the result moves over the usual values of what was assumed."""
+    output, spans = trace.reasoner.output, trace.usual_scores
+    if spans is None or (output.categories and not output.gives_probabilities):
+        return ""
+    if not output.categories:
+        return f" Over the usual values of {assumed}, it runs from {span_text(spans[0])}."
+    well = reassuring_class(output) if len(spans) == 2 else None
+    span = spans[output.position(trace.result.word) if well is None else 1 - well]
+    noun = "probability" if well is None else "risk"
+    return f" Over the usual values of {assumed}, the {noun} is {span_text(span, percent_text)}."
 
 
 def _weight_of(rule: RuleFacts) -> tuple[float, float]:
@@ -170,7 +211,7 @@ def _compare(
 
 def _key_rules(trace: Trace, rules: list[RuleFacts], rival: RuleFacts | None) -> list[str]:
     result, reasoning = trace.result, trace.reasoner.output.reasoning
-    if result.status == Status.NOT_APPLICABLE:
+    if result.status in (Status.NOT_APPLICABLE, Status.UNFAMILIAR):
         return []
     ranked = sorted((rule for rule in rules if rule.name != OTHERWISE), key=_weight_of, reverse=True)
     if result.status == Status.NO_RULE:

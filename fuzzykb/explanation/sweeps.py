@@ -133,13 +133,16 @@ def _plan(at: int, variable: Input, reading: Reading, marks: list[float], count:
         return Sweep(at, variable, 0, 1.0), np.arange(float(len(variable.categories)))
     value, state = reading
     anchors = [*marks, *([] if math.isnan(value) else [value])]
-    low, high = variable.range or _window(anchors or [0.0, 100.0])
+    low, high = variable.bounds
+    if math.isinf(high):
+        least, high = _window([*anchors, *(variable.seen or ())] or [0.0, 100.0])
+        low = max(low, least)
     # From one limit alone there is no telling a large change from a small one, so its own size stands in.
     spread = marks[-1] - marks[0] if marks[1:] else max(map(abs, anchors), default=0) or high - low
     written = [*(marks or [low, high]), *([value] if state == State.KNOWN else [])]
     finest = 2 - math.floor(math.log10(min(spread, 1e300)))
-    least = 0 if spread >= 5 else finest - 1
-    decimals = min(max(least, min(max(map(decimals_in, written)), max(finest, 0) + 1)), 300)
+    fewest = 0 if spread >= 5 else finest - 1
+    decimals = min(max(fewest, min(max(map(decimals_in, written)), max(finest, 0) + 1)), 300)
     one, step = Sweep(at, variable, decimals, spread), 10.0**-decimals
     if state in (State.AT_LEAST, State.AT_MOST) and (limit := float(f"{value:.14g}")) != value:
         one.excluded = value = limit if abs(value) > 1e-300 else 0.0

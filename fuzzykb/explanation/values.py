@@ -6,6 +6,7 @@ from fuzzykb.engine.trace import Span, Trace
 from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
 from fuzzykb.model.cells import Reading, State, describe, plain
+from fuzzykb.model.familiarity import limits_of
 from fuzzykb.model.names import show
 
 _NOTES = {State.MISSING: "missing", State.NOT_DONE: "not done"}
@@ -45,6 +46,16 @@ def _terms(variable: Variable, trace: Trace) -> dict[str, Span]:
     return {term.name: trace.membership(variable, term) for term in variable.terms}
 
 
+def beyond_training(model: RuleBase, readings: Sequence[Reading], trace: Trace) -> list[str]:
+    """The detail's words on each value beyond the training data, with the value put in."""
+    return [
+        f"{variable.name} {show(value)} {variable.unit or ''}".rstrip() + f" {words}"
+        for variable, (value, _) in zip(model.inputs, readings, strict=True)
+        for words in dict.fromkeys(limit.words for limit in limits_of(variable, trace.reasoner.output))
+        if f"; {variable.name} {words}" in f"; {trace.result.detail}"
+    ]
+
+
 def unknown_facts(model: RuleBase, readings: Sequence[Reading], trace: Trace) -> list[UnknownFacts]:
     """Each cell of this output that is not known, and what came of that."""
     status, facts = trace.result.status, []
@@ -64,6 +75,8 @@ def unknown_facts(model: RuleBase, readings: Sequence[Reading], trace: Trace) ->
             effect = "It could change the answer."
         elif state == State.NOT_DONE:
             effect = "Conditions on it count as false."
+        elif status == Status.UNFAMILIAR:
+            continue
         elif status.answered:
             effect = f"No value of it would change {'the' if status < Status.ASSUMED else 'that'} answer."
         else:

@@ -77,7 +77,7 @@ def reachable(found: WhatIf, engine: Engine, readings: Sequence[Reading]) -> lis
         # A test that was not done, or an invalid cell, needn't have any value within the range.
         state = readings[engine.program.positions[settler.input]][1]
         statuses = {Status[band.status.upper()] for band in settler.bands}
-        hedged = statuses & {Status.ASSUMED, Status.UNDETERMINED, Status.INVALID}
+        hedged = statuses & {Status.ASSUMED, Status.UNFAMILIAR, Status.UNDETERMINED, Status.INVALID}
         if settler.proved and state <= State.MISSING and not hedged:
             return [band.answer for band in settler.bands if band.answer is not None]
     return None
@@ -87,7 +87,7 @@ def _nearest_doubt(one: Sweep, value: float) -> float:
     """How far off another answer could have been missed, as a share of the input's spread."""
     results, other = one.results, one.nearest_other(value)
     reach = math.inf if other is None else one.away(other, value)
-    ends = [] if one.variable.categories or one.variable.range else [0, -1]
+    ends = [] if math.isfinite(one.variable.bounds[1]) or one.variable.seen else [0, -1]
     for at in one.gaps:
         if not one.proof(at) and (results[at] == results[at + 1] or other not in (at, at + 1)):
             ends += [at, at + 1]
@@ -118,6 +118,7 @@ def _flip(one: Sweep, value: float, output: Output, doubt: float) -> tuple[float
 
 def _settler(one: Sweep, output: Output) -> Settler:
     variable, bands = one.variable, bands_of(one, output)
-    always = all(Status[band.status.upper()].answered for band in bands)
-    proved = bool(variable.categories or variable.range) and all(band.proved for band in bands)
+    statuses = (Status[band.status.upper()] for band in bands)
+    always = all(status.answered or status == Status.UNFAMILIAR for status in statuses)
+    proved = math.isfinite(variable.bounds[1]) and all(band.proved for band in bands)
     return Settler(variable.name, variable.unit, not variable.categories, always, proved, bands)

@@ -3,7 +3,6 @@
 A category becomes an input of 0 or 1, and a Sugeno class an output of its own.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -107,7 +106,10 @@ class Flat:
             self.notes.append(f"The target does not know that {codes} in {variable.name} means missing.")
         if variable.assume is not None:
             self.notes.append(f"The target does not assume {show(variable.assume)} for {variable.name}.")
-        made = self._declare(variable, (0.0, 1.0) if variable.categories else variable.range)
+        span = variable.range if math.isfinite(variable.bounds[1]) else variable.seen
+        if variable.seen:
+            self.notes.append(f"The target answers for any value of {variable.name}, however unfamiliar.")
+        made = self._declare(variable, (0.0, 1.0) if variable.categories else span)
         for flat in made if variable.categories else ():
             self._term(flat, _CHOSEN)
         return made

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fuzzykb.model.names import Label, name_key, show
+from fuzzykb.model.names import Label, show
+from fuzzykb.model.positive import event_name, is_plain_code
 from fuzzykb.model.variables import Input, Output
 
 _LEARNED_FROM = "that these rules were learned from"
@@ -59,5 +60,6 @@ def _far(side: str, whom: str) -> str:
 
 
 def _patient(output: Output, label: Label) -> str:
-    is_word = isinstance(label, str) and len(label) > 2 and name_key(label) not in ("yes", "true", "false")
-    return f"{label} patient" if is_word else f"patient with {output.name} {show(label)}"
+    if len(output.categories) == 2 and output.positive not in (None, label) and is_plain_code(label):
+        return f"patient without {event_name(output, output.positive)}"
+    return f"patient with {output.name} {show(label)}" if is_plain_code(label) else f"{label} patient"

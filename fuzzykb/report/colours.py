@@ -1,6 +1,7 @@
 """Colours from Okabe and Ito's set, which colour-blind readers can tell apart."""
 
 from fuzzykb.model import Variable
+from fuzzykb.model.positive import positive_class
 
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 INK, MUTED, FAINT = "#1c2733", "#5b6875", "#c9d1d9"
@@ -9,7 +10,6 @@ CYCLE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)
 
 def class_colours(output: Variable) -> list[str]:
     """A colour for each class. Of two, the one that sounds like the illness is the warm one."""
-    from fuzzykb.tables.positive import positive_class  # its package imports pandas
 
     if len(output.categories) == 2 and positive_class(output, [1, 1]) == 0:
         return [VERMILION, BLUE]

@@ -7,7 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.explanation.numbers import degree_text, percent_text, span_text
-from fuzzykb.model.names import counted, printable, show
+from fuzzykb.model.names import counted, printable, show, span_words
 from fuzzykb.report.colours import class_colours
 
 
@@ -20,6 +20,7 @@ def _environment(package: str) -> Environment:
     environment.filters.update(
         counted=counted,
         show=show,
+        span=span_words,
         commas="{:,}".format,
         percent=lambda share: "–" if share is None else f"{share:.1%}",
         chance=lambda span: span_text(span, percent_text),

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from fuzzykb.diff.patients import Answer, Detection, Moved, answer_text
 from fuzzykb.model.names import listed, show
+from fuzzykb.model.positive import positive_class
 from fuzzykb.report.pages import render
-from fuzzykb.tables.positive import positive_class
 from fuzzykb.workbench.difference import Difference
 from fuzzykb.workbench.draft import Draft
 

@@ -12,7 +12,7 @@ from fuzzykb.evaluation import Plan
 from fuzzykb.evaluation.folds import fold_numbers, patient_numbers
 from fuzzykb.learners import METHODS
 from fuzzykb.model import Category, Variable
-from fuzzykb.tables.positive import positive_class
+from fuzzykb.model.positive import positive_class
 
 RULES = fuzzykb.KnowledgeBase("""input x range 0 to 100
 output ill one of no, yes by points doubling odds every 10

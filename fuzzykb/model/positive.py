@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model import Label, Output, Variable
 from fuzzykb.model.cells import CategoryFinder
-from fuzzykb.model.names import name_key, show, suggest
+from fuzzykb.model.names import Label, name_key, show, suggest
+from fuzzykb.model.variables import Output, Variable
 
 _PRESENT = re.compile(r"1|true|yes|y|(.*[ _])?(pos|positive)|malignant|present|abnormal|sick|ill|dead|died")
 _ABSENT = re.compile(
@@ -40,5 +40,19 @@ def reassuring_class(output: Output) -> int | None:
     """The position of the class that sends a patient home: the other of two, or the one that is named so."""
     names = [name_key(category.label) for category in output.categories]
     if len(names) == 2:
-        return 1 - positive_class(output, [1, 1])
+        stated = output.threshold[0] if output.threshold and output.positive is None else output.positive
+        likely = {positive_class(output, sizes, stated) for sizes in ([1, 2], [2, 1])}
+        return 1 - likely.pop() if len(likely) == 1 else None
     return next((at for at, name in enumerate(names) if name == "-" or _ABSENT.fullmatch(name)), None)
+
+
+def is_plain_code(label: Label) -> bool:
+    """Whether a class is only a number or a yes or no, which says nothing without its output's name."""
+    return not isinstance(label, str) or len(label) < 3 or name_key(label) in ("yes", "true", "false")
+
+
+def event_name(output: Output, label: Label) -> str:
+    """What the positive class is a risk of: `diabetic`, or for a class such as 1, `TenYearCHD`."""
+    if not is_plain_code(label):
+        return show(label)
+    return output.name if _PRESENT.fullmatch(name_key(label)) else f"{output.name} {show(label)}"
