@@ -3,6 +3,7 @@
 A category becomes an input of 0 or 1, and a Sugeno class an output of its own.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 

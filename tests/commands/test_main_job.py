@@ -35,7 +35,7 @@ def test_learn_then_predict_and_explain_agree_with_python(run, files, clinic):
     assert "then ill is sick" in kb.text
     kb.save("b.rules")
     results = pd.read_csv(io.StringIO(run("predict", "b.rules", "clinic.csv").stdout))
-    assert results["ill"].tolist() == kb.predict(clinic)["ill"].tolist()
+    assert results["ill"].fillna(-1).tolist() == kb.predict(clinic)["ill"].fillna(-1).tolist()
     facts = json.loads(run("explain", "b.rules", "clinic.csv", "--row", 3, "--format", "json").stdout)
     assert (facts["answer"], facts["rule"]) == (results["ill"][2], results["rule"][2])
 
@@ -123,12 +123,14 @@ print(sorted({"pandas", "sklearn", "scipy"} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("[]\n")
 
 
-def test_pima_glucose_of_0_is_missing_7_8_is_invalid_and_450_is_large(run, data):
+def test_pima_glucose_of_0_is_missing_7_8_is_unfamiliar_and_450_is_large(run, data):
     run("learn", data / "pid.csv", "--method", "aci", "-o", "pid.rules")
 
     def glucose(value):
         facts = json.loads(run("explain", "pid.rules", f"Glucose={value}", "--format", "json").stdout)
         return next(entry for entry in facts["values"] if entry["name"] == "Glucose")
 
-    assert [glucose(value)["note"] for value in (0, 7.8)] == ["missing", "invalid"]
+    assert glucose(0)["note"] == "missing"
+    lean = pd.read_csv(data / "pid.csv").iloc[[3]].assign(Glucose=7.8)
+    assert fuzzykb.load("pid.rules").predict_one(lean)["status"] == "unfamiliar"
     assert glucose(450)["terms"]["large"] == 1

@@ -1,6 +1,6 @@
 """Hand-worked statuses for incomplete patients."""
 
-import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pytest
 
 import fuzzykb
 from fuzzykb import KnowledgeBase
+from fuzzykb.language import write_model
 
 SCREEN = KnowledgeBase("""
 input sugar range 20 to 800 missing 0
@@ -125,14 +126,24 @@ def test_an_open_sugeno_value_passes_on_its_bounds():
 def test_one_blank_input_seldom_withholds_an_answer_that_its_range_agrees_on(data, table, method):
     frame = pd.read_csv(data / f"{table}.csv").drop(columns="time", errors="ignore")
     # Without `assume`, so that only bounds can answer.
-    kb = KnowledgeBase(re.sub(r" assume \S+", "", fuzzykb.learn(frame, method=method).text))
+    model = fuzzykb.learn(frame, method=method).model
+    bare = {
+        "assume": None,
+        "usually": (),
+        "seen": None,
+        "seen_in": (),
+        "higher_suggests": (),
+        "lower_suggests": (),
+    }
+    inputs = tuple(replace(variable, range=variable.seen, **bare) for variable in model.inputs)
+    kb = KnowledgeBase(write_model(replace(model, inputs=inputs)))
     agreed = answered = 0
     for variable in kb.model.inputs:
         corners = [
             x for term in variable.terms for x in np.linspace(term.parameters[0], term.parameters[-1], 7)
         ]
         values = [c.value for c in variable.categories] or sorted(
-            {*corners, *variable.range} - {*variable.missing}
+            {*np.clip(corners, *variable.range), *variable.range} - {*variable.missing}
         )
         swept = pd.concat([frame.assign(**{variable.name: value}) for value in values])
         answers = kb.outcomes(swept)[0].answer.reshape(len(values), -1)

@@ -29,13 +29,13 @@ def test_text_and_gaps_in_a_pipeline_a_search_and_a_pickle(made, clinic):
     X, y = clinic.drop(columns="ill"), clinic["ill"]
     X.loc[::10, "sugar"] = np.nan
     y = y.map({0: "well", 1: "sick"})
-    pipeline = make_pipeline(FunctionTransformer(), made(unanswered="prior"))
+    pipeline = make_pipeline(FunctionTransformer(), made(unanswered="guess"))
     search = GridSearchCV(
         pipeline, {f"{made.__name__.lower()}__max_rules": [2, 5]}, cv=3, scoring="roc_auc"
     ).fit(X, y)
     assert search.best_score_ > 0.85
     copy = pickle.loads(pickle.dumps(search.best_estimator_))
-    assert copy.predict(X).tolist() == copy[-1].knowledge_base_.predict(X)["ill"].tolist()
+    assert copy.predict(X).tolist() == copy[-1].knowledge_base_.predict(X, guess=True)["ill"].tolist()
     assert copy[-1].predict(X.iloc[:, ::-1]).tolist() == search.predict(X).tolist()
 
 
@@ -47,7 +47,10 @@ def test_an_estimator_writes_the_file_that_learn_writes(clinic):
 
 def test_a_regressor_cross_validates(clinic):
     y = clinic["sugar"] / 100 + (clinic["smoker"] == "yes")
-    assert cross_val_score(ScorecardRegressor(), clinic.drop(columns="ill"), y, cv=3).min() > 0.97
+    assert (
+        cross_val_score(ScorecardRegressor(unanswered="guess"), clinic.drop(columns="ill"), y, cv=3).min()
+        > 0.97
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,8 +65,10 @@ def test_an_unanswered_patient_gets_a_label_that_is_no_class(y, expected):
     with pytest.warns(UnansweredWarning, match="outside its range"):
         assert fixed.predict(PATIENTS).tolist() == expected
         assert fixed.score(PATIENTS, y) == 0.75
-        sick = fixed.predict_proba(PATIENTS)[:, fixed.classes_.tolist().index(y[0])]
-    np.testing.assert_allclose(sick, [0.8, 1 / 3, np.nan, 1 / 3])
+    sick = fixed.predict_proba(PATIENTS.drop(index=2))[:, fixed.classes_.tolist().index(y[0])]
+    np.testing.assert_allclose(sick, [0.8, 1 / 3, 1 / 3])
+    with pytest.raises(fuzzykb.FuzzyKBError, match="outside its range"):  # there is no estimate
+        fixed.predict_proba(PATIENTS)
     assert fixed.predict_frame(PATIENTS)["status"][2] == "invalid"
 
 

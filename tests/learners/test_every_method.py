@@ -24,11 +24,13 @@ def test_the_same_seed_gives_the_same_bytes(method, clinic):
     )
 
 
-def test_the_file_holds_no_identifier_and_assumes_only_where_there_were_gaps(method, clinic):
+def test_the_file_holds_no_identifier_and_no_plain_assumption(method, clinic):
     clinic.insert(0, "patient_id", [f"P{number:05}" for number in range(len(clinic))])
     kb = fuzzykb.learn(clinic.assign(sugar=clinic["sugar"].mask(clinic.index < 20)), method=method)
     assert "P00" not in kb.text
-    assert [variable.name for variable in kb.model.inputs if variable.assume is not None] == ["sugar"]
+    assert [
+        variable.name for variable in kb.model.inputs if variable.assume is not None and not variable.usually
+    ] == []
 
 
 @pytest.mark.parametrize("labels", [[False, True], ["0", "x y"], [3, 7], ["ok", "invalid"]])

@@ -1,5 +1,7 @@
 """Learning from an expert's file."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,7 +47,8 @@ def test_locked_rules_terms_comments_and_cases_stay_and_the_rest_is_learned(meth
     new = fuzzykb.learn(clinic, start=old)
     assert f"by {method}" in new.text
     assert LOCKED.format(KINDS[method][1]) in new.text
-    assert HEAD[HEAD.index("input") : HEAD.index("input noise")] in new.text
+    limits = re.compile(r"  (seen|higher suggests|lower suggests) .*\n")
+    assert HEAD[HEAD.index("input") : HEAD.index("input noise")] in limits.sub("", new.text)
     assert "# The clinic's own file." in new.text
     assert "guess" not in new.text
     assert (new.model.cases, new.model.outputs) == (old.model.cases, old.model.outputs)
