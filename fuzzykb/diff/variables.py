@@ -7,7 +7,7 @@ from typing import Any
 from fuzzykb.diff.change import Change, paired
 from fuzzykb.language.phrases import formula_text, shape_text
 from fuzzykb.language.tokens import spelt
-from fuzzykb.language.writer import usual_words, variable_lines
+from fuzzykb.language.writer import substance_lines, usual_words, variable_lines
 from fuzzykb.model import Input, Let, Output, Reasoning, RuleBase, Term, Variable
 from fuzzykb.model.cells import identity
 from fuzzykb.model.names import listed, name_key, show, span_words
@@ -17,6 +17,7 @@ _FIELDS = {
     "formula": "formula",
     "categories": "list of categories",
     "missing": "missing code",
+    "measures": "substance",
     "assume": "assumed value",
     "usually": "usual value",
     "seen": "span seen",
@@ -96,6 +97,8 @@ def _sense(variable: Variable, field: str) -> Hashable:
             return meaning(value)
         case "missing" | "usually" | "higher_suggests" | "lower_suggests" | "rises_with" | "falls_with":
             return frozenset(map(identity, value))
+        case "measures" if value:
+            return name_key(value.name), frozenset(value.equivalences), frozenset(value.loinc)
         case "assume":
             return None if value is None else name_key(value)
         case "categories" if isinstance(variable, Output):
@@ -118,6 +121,9 @@ def _words(field: str, value: Any) -> str:
             return span_words(value)
         case "seen_in":
             return listed([f"{span_words((low, high))} in {show(label)}" for label, low, high in value])
+        case "measures":
+            heading, *own = substance_lines(value)
+            return " ".join([heading.removeprefix("substance "), *map(str.strip, own if value.line else [])])
         case "threshold":
             return f"{show(value[0])} from probability {show(value[1])}"
         case "categories":

@@ -18,6 +18,7 @@ class ValueFacts:
     note: str | None = None
     bounds: Span | None = None
     terms: dict[str, Span] = field(default_factory=dict)
+    converted: bool = False  # from the unit that it was `given` in
 
 
 @dataclass(frozen=True)

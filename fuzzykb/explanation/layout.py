@@ -62,13 +62,17 @@ def _patient_rows(values: list[ValueFacts], minor: set[str]) -> list[Row]:
 
 def value_row(facts: ValueFacts) -> Row:
     unit = f" {facts.unit}" if facts.unit else ""
-    if facts.value is not None:
+    if facts.converted and (facts.bounds or facts.value is not None) and facts.note != "assumed":
+        used = span_text(facts.bounds) if facts.bounds else number_text(float(facts.value or 0))
+        text = f"{used}{unit} (given as {facts.given})"
+    elif facts.value is not None:
         computed = facts.kind == "formula" and isinstance(facts.value, float)
         text = (number_text(float(facts.value)) if computed else show(facts.value)) + unit
         text += f" ({facts.note})" if facts.note else ""
     elif facts.bounds:
         text = facts.given or span_text(facts.bounds)
-        text += unit * (text != "unknown")
+        if text[-1:].isdigit() or (not facts.given and text != "unknown"):
+            text += unit
     else:
         text = f"{facts.given[:30]} ({facts.note})" if facts.given else str(facts.note)
     # Of a long partition, the terms that don't hold at all are only noise.

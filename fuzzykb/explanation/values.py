@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fuzzykb.engine.trace import Span, Trace
 from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
-from fuzzykb.model.cells import Reading, State, describe, plain
+from fuzzykb.model.cells import CellReader, Reading, State, describe, plain
 from fuzzykb.model.familiarity import limits_of
 from fuzzykb.model.names import show
 
@@ -31,9 +31,8 @@ def _input(variable: Input, cell: object, reading: Reading, trace: Trace) -> Val
     censored = state in (State.AT_LEAST, State.AT_MOST)
     terms = _terms(variable, trace) if value is not None or censored else {}
     text = None if given is None else show(given).strip()
-    return ValueFacts(
-        variable.name, "input", value, variable.unit, text, note, span if censored else None, terms
-    )
+    bounds, converted = span if censored else None, CellReader(variable).is_converted(given)
+    return ValueFacts(variable.name, "input", value, variable.unit, text, note, bounds, terms, converted)
 
 
 def _formula(let: Let, trace: Trace) -> ValueFacts:

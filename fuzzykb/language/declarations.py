@@ -9,6 +9,7 @@ from lark import Token
 
 from fuzzykb.language.limits import with_usual_values
 from fuzzykb.language.scope import Scope, parts_of
+from fuzzykb.language.substances import with_substance
 from fuzzykb.language.tokens import Branch, label_of, text_of
 from fuzzykb.model import Category, Input, Output, Reasoning, Term
 from fuzzykb.model.cells import CategoryFinder, CellReader, State, describe
@@ -24,6 +25,8 @@ _SPELLINGS = {"categories": "one of", "reasoning": "by", "threshold": "choose", 
 def read_input(scope: Scope, statement: Branch) -> Input:
     clauses, common = _read_clauses(scope, statement)
     variable = Input(**common, optional="optional" in clauses)
+    if clause := clauses.get("measures"):
+        variable = with_substance(scope, variable, clause)
     if clause := clauses.get("range"):
         if variable.categories:
             scope.complain(clause, "An input has either a range or categories, not both.")

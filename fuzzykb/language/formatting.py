@@ -41,7 +41,7 @@ def format_source(source: Source, model: RuleBase) -> str:
 def _written(statements: list[Branch], model: RuleBase) -> Iterator[list[str]]:
     variables = {"input": iter(model.inputs), "let": iter(model.lets), "output": iter(model.outputs)}
     rules = {"rule": iter(model.rules), "otherwise": iter(model.defaults)}
-    cases, about = iter(model.cases), iter(model.about)
+    cases, about, substances = iter(model.cases), iter(model.about), iter(model.substances)
     several = sum(statement.data == "applies" for statement in statements) > 1
     limits = iter(model.applies.parts if several and isinstance(model.applies, And) else [model.applies])
     for statement in statements:
@@ -51,6 +51,8 @@ def _written(statements: list[Branch], model: RuleBase) -> Iterator[list[str]]:
             yield writer.rule_lines(next(rules[statement.data]), model)
         elif statement.data == "case":
             yield writer.case_lines(next(cases))
+        elif statement.data == "substance":
+            yield writer.substance_lines(next(substances))
         elif statement.data == "about":
             yield writer.about_lines([next(about) for _ in statement.children[1::2]])
         elif statement.data == "applies":

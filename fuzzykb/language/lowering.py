@@ -14,6 +14,7 @@ from fuzzykb.language.limits import with_limits
 from fuzzykb.language.rules import read_otherwise, read_rule
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.source import RuleFileError, Source
+from fuzzykb.language.substances import read_substance
 from fuzzykb.language.syntax import parse
 from fuzzykb.language.tokens import Branch, text_of
 from fuzzykb.language.versions import NEWEST_FORMAT
@@ -56,6 +57,9 @@ def _declare(scope: Scope, statements: list[Branch]) -> dict[str, Token]:
     places = {}
     owner: Variable | None = None
     after_failure = False
+    for statement in statements:
+        if statement.data == "substance":
+            read_substance(scope, statement)
     for statement in statements:
         parts = parts_of(statement)
         if statement.data == "term":
@@ -127,6 +131,7 @@ def _read_uses(scope: Scope, statements: list[Branch]) -> RuleBase:
     return RuleBase(
         inputs=tuple(variable for variable in scope.variables.values() if isinstance(variable, Input)),
         lets=tuple(lets),
+        substances=tuple(scope.substances.values()),
         outputs=tuple(variable for variable in scope.variables.values() if isinstance(variable, Output)),
         rules=tuple(read_rule(scope, statement) for statement in each("rule")),
         defaults=tuple(filter(None, (read_otherwise(scope, statement) for statement in each("otherwise")))),

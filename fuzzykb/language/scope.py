@@ -14,6 +14,7 @@ from fuzzykb.language.tokens import Branch, Part, label_of, text_of, tokens_in
 from fuzzykb.model import Label, Variable
 from fuzzykb.model.cells import CategoryFinder
 from fuzzykb.model.names import name_key, show, suggest
+from fuzzykb.units import Substance
 
 
 def parts_of(branch: Branch) -> list[Any]:
@@ -28,6 +29,7 @@ class Scope:
         self._text = text
         self.problems = list(syntax.problems)
         self.variables: dict[str, Variable] = {}
+        self.substances: dict[str, Substance] = {}
         self.doubtful = set(syntax.doubtful)
         self._first_lines: dict[tuple[object, str], int | None] = {}
         self._finders: dict[str, CategoryFinder] = {}

@@ -8,7 +8,19 @@ from lark import UnexpectedInput
 from fuzzykb.language.source import Problem, Source
 from fuzzykb.model.names import listed
 
-STATEMENTS = ("format", "about", "applies", "input", "let", "term", "output", "rule", "otherwise", "case")
+STATEMENTS = (
+    "format",
+    "about",
+    "applies",
+    "substance",
+    "input",
+    "let",
+    "term",
+    "output",
+    "rule",
+    "otherwise",
+    "case",
+)
 
 _RESERVED = {"and", "or", "not", "if", "then", "else", "is", "very", "somewhat", "missing", "between"}
 _FIELDS = ("title", "author", "version", "reviewed", "source", "note", "learned", "images", "fingerprint")

@@ -12,12 +12,13 @@ NEWER_STATUSES = (Status.GUESSED, Status.UNFAMILIAR)
 def format_needed(model: RuleBase) -> int:
     expected = (expectation.status for case in model.cases for expectation in case.expectations)
     is_newer = any(map(_is_newer, model.variables.values())) or any(s in NEWER_STATUSES for s in expected)
-    return 2 if is_newer else 1
+    return 2 if is_newer or model.substances else 1
 
 
 def _is_newer(variable: Variable) -> bool:
     if isinstance(variable, Input):
-        return bool(variable.usually or variable.seen or (variable.range and math.isinf(variable.range[1])))
+        is_open = variable.range and math.isinf(variable.range[1])
+        return bool(variable.usually or variable.seen or variable.measures or is_open)
     if isinstance(variable, Output):
         stated = (variable.positive, variable.tolerance)
         return bool(variable.rises_with or variable.falls_with) or stated != (None, None)

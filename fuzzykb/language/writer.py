@@ -26,6 +26,7 @@ from fuzzykb.model import (
 )
 from fuzzykb.model.names import printable, show, span_words
 from fuzzykb.model.rulebase import OTHERWISE
+from fuzzykb.units import Substance
 
 WIDTH = 100
 
@@ -37,6 +38,7 @@ def write_model(model: RuleBase) -> str:
     blocks = [heading]
     if model.applies:
         blocks.append(applies_lines(model.applies))
+    blocks += map(substance_lines, model.substances)
     blocks += [variable_lines(variable) for variable in model.variables.values()]
     blocks += [rule_lines(rule, model) for rule in (*model.rules, *model.defaults)]
     blocks += [case_lines(case) for case in model.cases]
@@ -61,6 +63,17 @@ def _comment(text: str) -> list[str]:
     return [f"# {printable(line)}" for line in lines]
 
 
+def substance_lines(substance: Substance) -> list[str]:
+    lines = [f"substance {spelt(substance.name)}"]
+    for equivalence in substance.equivalences:
+        left, right = map(quoted, equivalence.units)
+        pairs = (f"{show(x)} {left} is {show(y)} {right}" for x, y in equivalence.pairs)
+        lines.append(f"  where {' and '.join(pairs)}")
+    if substance.loinc:
+        lines.append(f"  loinc {', '.join(map(quoted, substance.loinc))}")
+    return lines
+
+
 def variable_lines(variable: Variable) -> list[str]:
     name = spelt(variable.name)
     if isinstance(variable, Let):
@@ -69,6 +82,8 @@ def variable_lines(variable: Variable) -> list[str]:
         words = [f"{'input' if isinstance(variable, Input) else 'output'} {name}"]
     if variable.unit is not None:
         words.append(f"unit {quoted(variable.unit)}")
+    if isinstance(variable, Input) and variable.measures:
+        words.append(f"measures {spelt(variable.measures.name)}")
     if variable.categories:
         words.append(f"one of {', '.join(map(_category, variable.categories))}")
     if isinstance(variable, Input | Output) and variable.range:

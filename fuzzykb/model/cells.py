@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from enum import IntEnum
+from functools import cached_property
 from numbers import Integral, Real
 from typing import NamedTuple
 
@@ -11,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzykb.model.names import Label, listed, name_key, show, span_words
+from fuzzykb.model.quantities import split_quantity
 from fuzzykb.model.variables import Category, Input
+from fuzzykb.units import Conversion, conversion, substance_of, unit_of
 
 MARKERS = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", ".", "-"})
 
@@ -41,6 +45,8 @@ class State(IntEnum):
         return self >= State.OUT_OF_RANGE
 
 
+_KNOWN = State.KNOWN  # quicker to reach than an enum's member
+_LARGEST = 1e300
 Reading = tuple[float, State]
 Floats = NDArray[np.float64]
 
@@ -98,7 +104,7 @@ def identity(label: Label) -> str | float:
         key = name_key(label)
         number = parse_number(key)
         return key if number is None else number
-    return float(label) if abs(label) < 1e300 else math.inf
+    return float(label) if abs(label) < _LARGEST else math.inf
 
 
 class CategoryFinder:
@@ -135,65 +141,111 @@ class CategoryFinder:
 
 
 class CellReader:
-    """Reads the cells of one input. A category's value is its position; an unknown value is NaN."""
+    """Reads the cells of one input. A category's value is its position; an unknown value is NaN.
 
-    def __init__(self, variable: Input) -> None:
-        self.variable = variable
+    A table may state the `unit` of its bare numbers, and `missing` codes of its own, which win over categories.
+    """
+
+    def __init__(self, variable: Input, unit: str | None = None, missing: Sequence[Label] = ()) -> None:
+        self.variable, self._stated_unit = variable, unit
         self.empty = State.NOT_DONE if variable.optional else State.MISSING
-        self.missing_codes = {identity(code) for code in variable.missing}
+        self._stated_codes = {identity(code) for code in missing}
+        self.missing_codes = {identity(code) for code in variable.missing} | self._stated_codes
         self._low, self._high = variable.bounds
         self._categories = CategoryFinder(variable.categories) if variable.categories else None
-        self._unit = name_key(variable.unit or "")
+        # None where the stated unit doesn't convert, which leaves bare numbers unreadable.
+        self.conversion: Conversion | None = Conversion()
+        if unit and self._unit and not self._categories:
+            self.conversion = conversion(unit, self._unit, substance_of(variable))
+        # Most cells are settled by one of these two: a number in this span, or a category as it is declared.
+        self._plain_low, self._plain_high = max(self._low, -_LARGEST), min(self._high, _LARGEST)
+        if self._categories or not self.conversion or self.conversion.changes:
+            self._plain_low = math.inf
+        self._exact: dict[object, Reading] = {
+            name: (float(at), State.KNOWN)
+            for at, category in enumerate(variable.categories)
+            for name in (category.label, category.code)
+            if type(name) in (str, int) and not missing
+        }
+
+    @cached_property
+    def _unit(self) -> str | None:
+        return unit_of(self.variable) or self._stated_unit
 
     def read(self, cell: object) -> Reading:
-        if type(cell) is float and self._categories is None:
-            return self._read_number(cell)
+        if type(cell) is float or type(cell) is int:
+            if self._plain_low <= cell <= self._plain_high and cell not in self.missing_codes:
+                return float(cell), _KNOWN
+            return self._exact.get(cell) or self._read_any(cell)
+        return (type(cell) is str and self._exact.get(cell)) or self._read_any(cell)
+
+    def _read_any(self, cell: object) -> Reading:
         value = plain(cell)
-        if value is None:
+        if value is None or (key := identity(value)) in self._stated_codes:
             return math.nan, self.empty
         if self._categories and (position := self._categories.find(value)) is not None:
             return float(position), State.KNOWN
-        key = identity(value)
         if key in MARKERS or key in self.missing_codes:
             return math.nan, self.empty
         if self._categories:
             return math.nan, State.UNREADABLE
-        return self._read_text(key) if isinstance(key, str) else self._read_number(key)
+        return (
+            self._read_text(show(value)) if isinstance(key, str) else self._read_number(key, self.conversion)
+        )
 
     def read_numbers(self, numbers: Floats) -> Column:
         """What `read` gives for each number of a numeric input, without a copy where all are valid."""
+        if self.conversion is None or self.conversion.changes:
+            return self._read_converted(numbers)
         least, greatest = float(numbers.min(initial=math.inf)), float(numbers.max(initial=-math.inf))
         codes = [code for code in self.missing_codes if isinstance(code, float)]
         codes = [code for code in codes if not (code < least or code > greatest)]
         if not codes and self._low <= least and greatest <= self._high and math.isfinite(greatest - least):
             return Column(numbers)
-        empty = np.isnan(numbers)
+        return self._with_states(numbers, numbers, codes)
+
+    def _read_converted(self, numbers: Floats) -> Column:
+        """A code for a missing value is the same in any unit, so it is looked for among the given numbers."""
+        values = self.conversion.apply(numbers) if self.conversion else np.full(len(numbers), np.inf)
+        return self._with_states(numbers, values, [c for c in self.missing_codes if isinstance(c, float)])
+
+    def _with_states(self, given: Floats, values: Floats, codes: list[float]) -> Column:
+        empty = np.isnan(given)
         for code in codes:
-            empty |= numbers == code
+            empty |= given == code
         states = empty * np.uint8(self.empty)
-        wrong = ((numbers < self._low) | (numbers > self._high) | np.isinf(numbers)) & ~empty
+        wrong = ((values < self._low) | (values > self._high) | np.isinf(values)) & ~empty
         if wrong.any():
-            states[wrong] = np.where(np.isinf(numbers[wrong]), State.UNREADABLE, State.OUT_OF_RANGE)
-        elif not codes:
-            return Column(numbers, states)
-        return Column(np.where(states, np.nan, numbers), states)
+            states[wrong] = np.where(np.isinf(values[wrong]), State.UNREADABLE, State.OUT_OF_RANGE)
+        elif not codes and values is given:
+            return Column(values, states)
+        return Column(np.where(states, np.nan, values), states)
 
-    def _read_number(self, number: float) -> Reading:
-        if number != number or number in self.missing_codes:
-            return math.nan, self.empty
-        if math.isinf(number):
+    def is_converted(self, cell: object) -> bool:
+        """Whether a cell carries a unit that changes its number."""
+        quantity = split_quantity(cell) if isinstance(cell, str) and not self._categories else None
+        way = quantity and quantity.conversion_to(self._unit, substance_of(self.variable))
+        return bool(way and way.changes)
+
+    def _read_text(self, text: str) -> Reading:
+        quantity = split_quantity(text)
+        number = parse_number(quantity.number) if quantity else None
+        if quantity is None or number is None:
             return math.nan, State.UNREADABLE
-        if not self._low <= number <= self._high:
-            return math.nan, State.OUT_OF_RANGE
-        return number, State.KNOWN
+        way = quantity.conversion_to(self._unit, substance_of(self.variable)) if quantity.ending else None
+        return self._read_number(number, way if way or quantity.unit else self.conversion, quantity.sign)
 
-    def _read_text(self, key: str) -> Reading:
-        sign, rest = split_censored(key.removesuffix(self._unit).rstrip())
-        number = parse_number(rest)
-        if number is None or math.isinf(number):
+    def _read_number(self, number: float, way: Conversion | None, sign: str = "") -> Reading:
+        if not sign and number in self.missing_codes:
+            return math.nan, self.empty
+        if way is not None and way.changes:
+            number = float(way.apply(number))
+        if way is None or math.isinf(number):
             return math.nan, State.UNREADABLE
         if not sign:
-            return self._read_number(number)
+            return (
+                (number, State.KNOWN) if self._low <= number <= self._high else (math.nan, State.OUT_OF_RANGE)
+            )
         upward = sign[0] in ">≥"
         if sign in ("<", ">"):
             number = math.nextafter(number, math.inf if upward else -math.inf)

@@ -7,6 +7,7 @@ from functools import cached_property
 from fuzzykb.model.expressions import Condition, Formula
 from fuzzykb.model.names import Label
 from fuzzykb.model.variables import Input, Let, Output, Variable
+from fuzzykb.units import Substance
 
 # The name of every default rule.
 OTHERWISE = "otherwise"
@@ -93,6 +94,7 @@ class RuleBase:
     cases: tuple[Case, ...] = ()
     about: tuple[tuple[str, str], ...] = ()
     comment: str = field(default="", compare=False)
+    substances: tuple[Substance, ...] = ()
 
     @cached_property
     def variables(self) -> dict[str, Variable]:

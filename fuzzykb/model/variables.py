@@ -8,6 +8,7 @@ from typing import Any
 
 from fuzzykb.model.expressions import Formula
 from fuzzykb.model.names import Label, show
+from fuzzykb.units import Substance
 
 # Each shape with the names of its parameters. `points` takes any number of (value, degree) pairs.
 SHAPES = {
@@ -136,6 +137,7 @@ class Input(Variable):
     seen_in: tuple[tuple[Label, float, float], ...] = ()
     higher_suggests: tuple[Label, ...] = ()
     lower_suggests: tuple[Label, ...] = ()
+    measures: Substance | None = None
 
     @property
     def bounds(self) -> tuple[float, float]:

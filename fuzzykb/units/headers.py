@@ -1,0 +1,41 @@
+"""Units inside a column's name: `Creatinine [µmol/l]`, `glucose, mg/dL`, `weight_kg`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from fuzzykb.units.parsing import is_known
+
+_LONGEST = 200
+_BRACKETED = r"(.*\S)\s*(?:\(\s*(?:in )?([^()]+)\)|\[\s*(?:in )?((?:[^\[\]]|\[\w+\])+)\])"
+_BREAK = r"(?:[\s_]+in)?[\s_,:.]+|\s[-/]\s"
+# In brackets, these are as often a side, a sex, a minimum or a label.
+_DOUBTFUL = re.compile(r"[a-fi-rt-z1]|min|in|[a-z]/[a-z]|[^/]*\b(cells?|units?|second)", re.IGNORECASE)
+# Without brackets, only these are never the last word of an ordinary name.
+_PLAIN = r"(?i)kgs?|lbs?|[cm]m|mm ?hg|kpa|bpm|ml|mg|°[cf]|%|years|yrs|\S*\w\w/\S+|[gu]/d?l"
+
+
+class Header(NamedTuple):
+    """`is_plain` says that `unit` could hardly be anything but a unit."""
+
+    name: str
+    unit: str
+    is_plain: bool
+
+
+@lru_cache(maxsize=4096)
+def split_header(header: str) -> tuple[Header, ...]:
+    """Each way to read a column's name as a name and a known unit, the longest unit first."""
+    header = header.strip()
+    if header.isalnum() or len(header) > _LONGEST:
+        return ()
+    if (match := re.fullmatch(_BRACKETED, header)) and is_known(unit := (match[2] or match[3]).strip()):
+        is_plain = not _DOUBTFUL.fullmatch(unit) or unit.lower() in ("g/l", "u/l", "l/l", "m/s")
+        return (Header(match[1].rstrip(" _,"), unit, is_plain),)
+    found = []
+    for gap in re.finditer(_BREAK, header):
+        name, unit = header[: gap.start()], re.sub(r"_(per_)?", "/", header[gap.end() :])
+        # After a number it is a time or a dose, as in `pain_6_months`.
+        if name and not unit[:1].isdigit() and not re.search(r"(\b|_)\d+$", name) and is_known(unit):
+            found.append(Header(name, unit, bool(re.fullmatch(_PLAIN, unit))))
+    return tuple(found)
