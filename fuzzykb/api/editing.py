@@ -9,26 +9,41 @@ from fuzzykb.checks.report import CheckReport
 from fuzzykb.checks.review import review
 from fuzzykb.diff import DiffReport, compare
 from fuzzykb.engine import Engine
+from fuzzykb.errors import FuzzyKBError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fuzzykb.tables.statements import ColumnOptions
 
-def check(engine: Engine, name: str, frame: pd.DataFrame | None, target: str | None) -> CheckReport:
+
+def check(
+    engine: Engine, name: str, frame: pd.DataFrame | None, target: str | None, options: ColumnOptions
+) -> CheckReport:
     model = engine.program.model
     if frame is None:
+        _refuse_options(options)
         return review(model, engine, name)
-    from fuzzykb.api.patient_tables import run_on_table
+    from fuzzykb.api.patient_tables import patient_table, run_on_table
 
-    run = run_on_table(engine, frame, target)
+    run = run_on_table(engine, patient_table(frame, [model], target, options), target)
     return review(model, engine, name, measure(model, run.columns, run.outcomes, run.labels))
 
 
-def diff(old: Engine, new: Engine, frame: pd.DataFrame | None, target: str | None) -> DiffReport:
+def diff(
+    old: Engine, new: Engine, frame: pd.DataFrame | None, target: str | None, options: ColumnOptions
+) -> DiffReport:
     report = compare(old.program.model, new.program.model)
     if frame is None:
+        _refuse_options(options)
         return report
-    from fuzzykb.api.patient_tables import identifiers_of, run_on_table
+    from fuzzykb.api.patient_tables import identifiers_of, patient_table, run_on_table
 
+    frame = patient_table(frame, [old.program.model, new.program.model], target, options)
     before, after = (run_on_table(engine, frame, target) for engine in (old, new))
     return report.on_table(before, after, identifiers_of(frame, after.model.inputs))
+
+
+def _refuse_options(options: ColumnOptions) -> None:
+    for name in options:
+        raise FuzzyKBError(f"{name} goes with a table.")

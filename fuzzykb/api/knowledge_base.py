@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from fuzzykb import rulebases
 from fuzzykb.api.columns import result_columns
@@ -22,7 +22,7 @@ from fuzzykb.files import FilePath, write_text
 from fuzzykb.language import RuleFileError, Source, read_model
 from fuzzykb.model import Rule, Status
 from fuzzykb.model.cells import CellReader, Reading
-from fuzzykb.model.names import counted, listed, name_key, show, suggest
+from fuzzykb.model.names import counted, listed, name_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from fuzzykb.checks.report import CheckReport
     from fuzzykb.diff import DiffReport
     from fuzzykb.interchange.exporting import Export
+    from fuzzykb.tables.statements import ColumnOptions
 
     Patient = Mapping[str, object] | pd.Series[Any] | pd.DataFrame | FilePath
 
@@ -67,49 +68,56 @@ class KnowledgeBase:
         """
         (write_text if overwrite else save_text)(path, self.text)
 
-    def predict(self, frame: pd.DataFrame | FilePath, *, guess: bool = False) -> pd.DataFrame:
+    def predict(
+        self, frame: pd.DataFrame | FilePath, *, guess: bool = False, **options: Unpack[ColumnOptions]
+    ) -> pd.DataFrame:
         """Each patient's answers, scores and status, on the same index. Columns match by name.
 
         For a folder of images or one image, the index is each file's name. A Dask DataFrame gives a lazy one.
         With `guess`, an answer that would be withheld is the best estimate, with the status `guessed`.
+        Here and below, `options` are `columns={INPUT: COL}`, `units={COL: UNIT}` and `missing={COL: CODES}`.
         """
         if hasattr(frame, "map_partitions"):
-            return self._frames.lazily(frame, partial(self.predict, guess=guess))  # type: ignore[no-any-return]
+            return self._frames.lazily(frame, partial(self.predict, guess=guess, **options))  # type: ignore[no-any-return]
         frame = self._frames.table(frame)
-        return self._frames.build(self.outcomes(frame, guess=guess), frame.index)
+        return self._frames.build(self.outcomes(frame, guess=guess, **options), frame.index)
 
-    def outcomes(self, frame: pd.DataFrame, *, guess: bool = False) -> list[Outcome]:
+    def outcomes(
+        self, frame: pd.DataFrame, *, guess: bool = False, **options: Unpack[ColumnOptions]
+    ) -> list[Outcome]:
         """What `predict` gives, as plain arrays for each output."""
-        return self._frames.run(self._engine, self._frames.table(frame), guess)
+        return self._frames.run(self._engine, self._frames.table(frame), guess, options)
 
-    def predict_one(self, patient: Patient, *, guess: bool = False) -> dict[str, Any]:
+    def predict_one(
+        self, patient: Patient, *, guess: bool = False, **options: Unpack[ColumnOptions]
+    ) -> dict[str, Any]:
         """One row of `predict` as a dict, with None for an empty cell. It takes what `explain` does."""
-        results = self._engine.run_one(self._read(self._cells_of(patient)), guess)
+        results = self._engine.run_one(self._read(self.cells_of(patient, **options)), guess)
         cells = [cell for r in results for cell in (r.value, *r.scores, r.status.word, r.rule, r.detail)]
         return dict(zip(self._columns, cells, strict=True))
 
-    def explain(self, patient: Patient) -> Explanation:
+    def explain(self, patient: Patient, **options: Unpack[ColumnOptions]) -> Explanation:
         """Why one patient gets their answer.
 
         In a mapping, an input left out is missing and an unknown name is an error. A table's row is read
         as `predict` reads it: it needs every input's column and may have others.
         """
-        cells = self._cells_of(patient)
+        cells = self.cells_of(patient, **options)
         return explain(self._tracer, self._engine, cells, self._read(cells))
 
     def output_sets(self, patient: Patient) -> dict[str, OutputSet]:
         """For each Mamdani output that applies to a patient, the merged set that its answer is read from."""
         return {
             trace.reasoner.output.name: trace.reasoner.output_set(trace.table)
-            for trace in self._tracer.trace(self._read(self._cells_of(patient)))
+            for trace in self._tracer.trace(self._read(self.cells_of(patient)))
             if isinstance(trace.reasoner, Mamdani) and trace.result.status != Status.NOT_APPLICABLE
         }
 
-    def as_case(self, patient: Patient, name: str | None = None) -> str:
+    def as_case(self, patient: Patient, name: str | None = None, **options: Unpack[ColumnOptions]) -> str:
         """A patient as a case to paste into the file. It expects the answers that the rules now give."""
         from fuzzykb.checks.exercise import case_text
 
-        cells = self._cells_of(patient)
+        cells = self.cells_of(patient, **options)
         return case_text(self.model, self._engine, cells, self._read(cells), name)
 
     def heat_map(self, patient: pd.Series[Any] | pd.DataFrame | FilePath, folder: FilePath = ".") -> bytes:
@@ -130,19 +138,25 @@ class KnowledgeBase:
 
         return unexercised(self.model, self._engine)
 
-    def check(self, frame: pd.DataFrame | None = None, target: str | None = None) -> CheckReport:
+    def check(
+        self, frame: pd.DataFrame | None = None, target: str | None = None, **options: Unpack[ColumnOptions]
+    ) -> CheckReport:
         """The file's faults. With a table, also each rule's use; `target` names its true classes."""
         from fuzzykb.api.editing import check
 
-        return check(self._engine, self._source.name, frame, target)
+        return check(self._engine, self._source.name, frame, target, options)
 
     def diff(
-        self, new: KnowledgeBase, frame: pd.DataFrame | None = None, target: str | None = None
+        self,
+        new: KnowledgeBase,
+        frame: pd.DataFrame | None = None,
+        target: str | None = None,
+        **options: Unpack[ColumnOptions],
     ) -> DiffReport:
         """What `new` changes. With a table, also for which patients."""
         from fuzzykb.api.editing import diff
 
-        return diff(self._engine, new._engine, frame, target)
+        return diff(self._engine, new._engine, frame, target, options)
 
     def formatted(self) -> str:
         """The text in the standard layout, with every comment kept."""
@@ -156,27 +170,26 @@ class KnowledgeBase:
 
         return export(self.model, self._source.name, to)
 
-    def _cells_of(self, patient: Patient) -> list[object]:
-        if not isinstance(patient, Mapping):
-            return self._frames.cells_of(patient)
-        cells: dict[int, object] = {}
-        for name, cell in patient.items():
-            at = self._positions.get(name)
-            at = self._positions.get(name_key(name)) if at is None else at
-            if at is None:
-                advice = suggest(name, [variable.name for variable in self.model.inputs], "Its inputs are")
-                raise FuzzyKBError(f'"{show(name)}" is not an input of {self._source.name}. {advice}')
-            if at in cells:
-                raise FuzzyKBError(f"{self.model.inputs[at].name} is given twice.")
-            cells[at] = cell
-        return [cells.get(at) for at in range(len(self.model.inputs))]
+    def cells_of(self, patient: Patient, **options: Unpack[ColumnOptions]) -> list[object]:
+        """A patient's cell for each input. One in another unit carries it, as in `7.8 mmol/L`."""
+        if type(patient) is not dict and not isinstance(patient, Mapping):
+            return self._frames.cells_of(patient, options)
+        if not (options and any(options.values())):
+            if patient.keys() <= self._names.keys():
+                return list(map(patient.get, self._names))
+            by_key = {name_key(name): cell for name, cell in patient.items()}
+            if len(by_key) == len(patient) and by_key.keys() <= set(self._names.values()):
+                return list(map(by_key.get, self._names.values()))
+        from fuzzykb.tables.inputs import patient_cells
+
+        return patient_cells(patient, self.model, self._source.name, **options)
 
     def _read(self, cells: list[object]) -> list[Reading]:
         return [reader.read(cell) for reader, cell in zip(self._readers, cells, strict=True)]
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {key: at for at, v in enumerate(self.model.inputs) for key in (v.name, name_key(v.name))}
+    def _names(self) -> dict[str, str]:
+        return {variable.name: name_key(variable.name) for variable in self.model.inputs}
 
     @cached_property
     def _readers(self) -> list[CellReader]:

@@ -14,13 +14,22 @@ from fuzzykb.model.cells import Floats, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import identifier_columns
 from fuzzykb.tables.columns import position_of
+from fuzzykb.tables.inputs import described
 from fuzzykb.tables.labels import read_labels
+from fuzzykb.tables.statements import ColumnOptions
+
+
+def patient_table(
+    frame: pd.DataFrame, models: list[RuleBase], target: Hashable | None, options: ColumnOptions
+) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame) or not len(frame):
+        raise FuzzyKBError("the data must be a DataFrame with at least one patient.")
+    return described(frame, models, [target], **options)
 
 
 def run_on_table(engine: Engine, frame: pd.DataFrame, target: Hashable | None) -> Version:
-    if not isinstance(frame, pd.DataFrame) or not len(frame):
-        raise FuzzyKBError("the data must be a table with at least one patient.")
     model = engine.program.model
+    frame = patient_table(frame, [model], target, {})
     return Version(model, *run_table(engine, frame), _labels(frame, model, target))
 
 

@@ -14,7 +14,8 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
 from fuzzykb.tables.image_columns import checked_source, unreadable_rows
-from fuzzykb.tables.inputs import row_cells
+from fuzzykb.tables.inputs import described, row_cells
+from fuzzykb.tables.statements import ColumnOptions
 
 _STATUSES = tuple(status.word for status in Status)
 _MOST_KEPT_TYPES = 64
@@ -44,16 +45,17 @@ class ResultFrames:
         # Each partition has its own details.
         return frame.map_partitions(predict, meta=clear_known_categories(predict(empty), index=False))
 
-    def run(self, engine: Engine, frame: pd.DataFrame, guess: bool) -> list[Outcome]:
-        return run_table(engine, frame, guess)[1]
+    def run(self, engine: Engine, frame: pd.DataFrame, guess: bool, options: ColumnOptions) -> list[Outcome]:
+        return run_table(engine, described(frame, [self._model], **options), guess)[1]
 
-    def cells_of(self, patient: object) -> list[object]:
-        return row_cells(self.one_row(patient), self._inputs)
+    def cells_of(self, patient: object, options: ColumnOptions) -> list[object]:
+        return row_cells(described(self.one_row(patient), [self._model], **options), self._inputs)
 
     def one_row(self, patient: object) -> pd.DataFrame:
-        frame = (
-            patient.to_frame().T if isinstance(patient, pd.Series) else with_images_read(patient, self._model)
-        )
+        frame = with_images_read(patient, self._model)
+        if isinstance(patient, pd.Series):
+            frame = row = patient.to_frame().T
+            row.attrs = patient.attrs
         if not isinstance(frame, pd.DataFrame) or len(frame) != 1:
             raise FuzzyKBError("this takes one patient: a dict of values, or one row such as frame.iloc[0].")
         if checked_source(frame, self._model) and unreadable_rows(frame).any():

@@ -24,7 +24,7 @@ def command(old: str, new: str, every_patient: bool, form: str, output: str | No
     """
     check_destination(output, old, new, options["data"])
     before, after = load(old), load(new)
-    report = before.diff(after, read_optional_data(options, after.model), options["target"])
+    report = before.diff(after, read_optional_data(options, before.model, after.model), options["target"])
     if form == "json":
         emit_json(report.to_dict(), output)
     else:

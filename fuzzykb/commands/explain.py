@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fuzzykb.api.knowledge_base import load
+from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.commands.output import check_destination, emit, emit_json, formats, output_option
 from fuzzykb.commands.picture import write_picture
-from fuzzykb.commands.reading import read_data, read_options, with_options
+from fuzzykb.commands.reading import (
+    column_options_in,
+    patient_table_options,
+    read_patients,
+    refuse_without_table,
+    with_options,
+)
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import identity, plain
 from fuzzykb.model.names import counted, listed, name_key
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from fuzzykb.model import RuleBase
 
 patient_options = with_options(
     click.argument("patient", nargs=-1, metavar="[DATA | NAME=VALUE...]"),
@@ -45,7 +49,7 @@ patient_options = with_options(
 )
 @formats("text", "json", "html", default="text")
 @output_option
-@read_options
+@patient_table_options
 def command(
     rules: str,
     patient: tuple[str, ...],
@@ -73,7 +77,7 @@ def command(
         raise click.UsageError("--picture needs an image, and can't go with NAME=VALUE.")
     if as_case and form == "html":
         raise click.UsageError("--as-case gives text for a rule file, and can't go with --format html.")
-    chosen = choose_patient(knowledge.model, patient, row, identifier, options)
+    chosen = choose_patient(knowledge, patient, row, identifier, options)
     if picture is not None and not isinstance(chosen, dict):
         write_picture(knowledge, chosen, patient[0], picture)
     if form == "json":
@@ -100,19 +104,21 @@ def _names_table(patient: tuple[str, ...], row: int | None, identifier: str | No
 
 
 def choose_patient(
-    model: RuleBase,
+    knowledge: KnowledgeBase,
     patient: tuple[str, ...],
     row: int | None,
     identifier: str | None,
     options: dict[str, Any],
-) -> pd.DataFrame | dict[str, str]:
+) -> pd.DataFrame | dict[str, Any]:
     """One row of the table that `patient` names, or the values that it lists."""
-    inputs = [variable.name for variable in model.inputs]
+    inputs = [variable.name for variable in knowledge.model.inputs]
     if _names_table(patient, row, identifier):
-        return _pick(read_data(patient[0], options, inputs), row, identifier)
+        return _pick(read_patients(patient[0], options, knowledge.model), row, identifier)
     if row is not None or identifier is not None:
         raise click.UsageError("--row and --id pick a patient from one table, and can't go with NAME=VALUE.")
-    return _typed(patient, inputs)
+    stated = column_options_in(options)
+    refuse_without_table({name: options[name] for name in options.keys() - stated.keys()}, "a table")
+    return dict(zip(inputs, knowledge.cells_of(_typed(patient, inputs), **stated), strict=True))
 
 
 def _typed(entries: tuple[str, ...], inputs: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ import click
 from fuzzykb.api.knowledge_base import load
 from fuzzykb.commands.explain import choose_patient, patient_options
 from fuzzykb.commands.output import check_destination, emit, formats, output_option
-from fuzzykb.commands.reading import read_options
+from fuzzykb.commands.reading import patient_table_options
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.report.graphs import FORMATS, rule_graph
 
@@ -20,7 +20,7 @@ _ENDINGS = {**{f".{name}": name for name in FORMATS}, ".gv": "dot", ".mmd": "mer
 @patient_options
 @formats(*FORMATS, default=None, help="The result's form. By default the ending of -o says, or it is dot.")
 @output_option
-@read_options
+@patient_table_options
 def command(
     rules: str,
     patient: tuple[str, ...],
@@ -41,5 +41,5 @@ def command(
     if form is None:
         raise FuzzyKBError(f"end the name {output} in .svg, .dot, .mmd or .graphml, or give --format.")
     knowledge = load(rules)
-    chosen = choose_patient(knowledge.model, patient, row, identifier, options)
+    chosen = choose_patient(knowledge, patient, row, identifier, options)
     emit(rule_graph(knowledge, form, chosen if patient else None), output)

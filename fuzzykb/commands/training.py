@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from fuzzykb.commands.reading import with_options
+from fuzzykb.commands.reading import unit_option, with_options
 from fuzzykb.learners import METHODS, SELECTORS, find_method, find_selector
 from fuzzykb.learners.options import Spec, specs_of
 from fuzzykb.model.names import show
@@ -13,12 +13,6 @@ _FLAG_KINDS: dict[type, dict[str, Any]] = {
     bool: {"is_flag": True},
     tuple: {"multiple": True, "metavar": "COL", "callback": lambda context, parameter, names: names or None},
 }
-
-
-def _units(context: click.Context, parameter: click.Parameter, entries: tuple[str, ...]) -> dict[str, str]:
-    if bad := [entry for entry in entries if "=" not in entry]:
-        raise click.BadParameter(f'write it as in "Glucose=mg/dL", not "{bad[0]}".')
-    return {column: unit.strip() for column, _, unit in (entry.rpartition("=") for entry in entries)}
 
 
 def _words(
@@ -64,9 +58,7 @@ def _method_options() -> list[Any]:
 column_options = with_options(
     _columns("--ignore", "Leave a column out. Like the other column options, it may be repeated."),
     _columns("--keep", "Use a column that looks like an identifier or free text."),
-    click.option(
-        "--unit", "units", metavar="COL=UNIT", multiple=True, callback=_units, help="A column's unit."
-    ),
+    unit_option,
     click.option(
         "--words",
         metavar="COL:CODE=WORD,...",

@@ -29,6 +29,10 @@ class Quantity(NamedTuple):
     ending: str
     unit: str
 
+    @property
+    def is_flagged(self) -> bool:
+        return self.ending != self.unit
+
     def conversion_to(self, wanted: str | None, substance: Substance | None) -> Conversion | None:
         """From the unit that this result carries. None where it has none, or one that doesn't convert."""
         if wanted is None or not self.ending:

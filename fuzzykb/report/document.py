@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.api.patient_tables import patient_table
 from fuzzykb.api.saving import save_text
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
@@ -34,6 +35,7 @@ from fuzzykb.report.graphs import rule_graph
 from fuzzykb.report.pages import heading_of, render
 from fuzzykb.report.term_figure import term_figure
 from fuzzykb.tables.fingerprint import TableFingerprint
+from fuzzykb.tables.statements import ColumnOptions
 
 _MOST_BOXES = 100
 
@@ -47,7 +49,10 @@ class Report:
         frame: pd.DataFrame | None = None,
         target: Hashable | None = None,
         positive: Label | None = None,
+        **options: Unpack[ColumnOptions],
     ) -> None:
+        if frame is not None:
+            frame = patient_table(frame, [knowledge.model], target, options)
         self._knowledge, self._model, self._frame, self._positive = (
             knowledge,
             knowledge.model,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from matplotlib.figure import Figure
 
@@ -18,6 +18,7 @@ from fuzzykb.report.term_figure import term_figure
 
 if TYPE_CHECKING:
     from fuzzykb.api.knowledge_base import KnowledgeBase, Patient
+    from fuzzykb.tables.statements import ColumnOptions
 
 _FITS_PAGE = 6
 
@@ -31,7 +32,15 @@ def numbers_of(model: RuleBase, explanation: Explanation) -> dict[str, float]:
 class PatientReport:
     """`patient` is what `KnowledgeBase.explain` takes. `name` heads the page."""
 
-    def __init__(self, knowledge: KnowledgeBase, patient: Patient, name: str | None = None) -> None:
+    def __init__(
+        self,
+        knowledge: KnowledgeBase,
+        patient: Patient,
+        name: str | None = None,
+        **options: Unpack[ColumnOptions],
+    ) -> None:
+        names = [variable.name for variable in knowledge.model.inputs]
+        patient = dict(zip(names, knowledge.cells_of(patient, **options), strict=True))
         self._knowledge, self._name = knowledge, name
         self.explanation = knowledge.explain(patient)
         self._sets = knowledge.output_sets(patient)

@@ -1,5 +1,7 @@
 """A pandas column of any dtype as plain arrays."""
 
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,66 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.model.cells import Floats, plain
+from fuzzykb.model.names import Label
+from fuzzykb.tables.views import SAMPLE_CELLS, Coded, TableView, filled
 
 Positions = NDArray[np.intp]
+
+# Up to this many rows, taking every cell at once is quicker than asking pandas for each column.
+_FEW_ROWS = 8
+# Cells of these types keep their meaning as Python objects. A 32-bit 1.02 would not.
+_EXACT_TYPES = frozenset({np.float64, np.int64, np.int32, np.bool_, np.object_, str})
+_TOP_ROWS = 200
+
+
+class FrameView(TableView):
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame, self.names, self.attrs, self.rows = (
+            frame,
+            [*frame.columns.tolist()],
+            frame.attrs,
+            len(frame),
+        )
+        is_few = self.rows <= _FEW_ROWS and all(dtype.type in _EXACT_TYPES for dtype in self._types)
+        self._cells: list[list[object]] = frame.to_numpy(dtype=object).T.tolist() if is_few else []
+
+    @cached_property
+    def _types(self) -> NDArray[Any]:
+        return self._frame.dtypes.to_numpy()
+
+    def _series(self, at: int) -> "pd.Series[Any]":
+        """By name where that is safe, which is much quicker than by position."""
+        name = self.names[at]
+        return (
+            self._frame[name]
+            if type(name) is str and self._frame.columns.is_unique
+            else self._frame.iloc[:, at]
+        )
+
+    def numbers(self, at: int) -> Floats | None:
+        return None if self._cells else as_numbers(self._series(at))
+
+    def coded(self, at: int) -> Coded:
+        return (np.arange(self.rows), self._cells[at]) if self._cells else as_codes(self._series(at))
+
+    def text_columns(self, positions: Iterable[int]) -> list[int]:
+        return [at for at in positions if self._types[at].kind in "OU"]
+
+    def first(self, at: int) -> object:
+        return self._cells[at][0] if self._cells else self._frame.iat[0, at]
+
+    def sample(self, at: int, most: int = SAMPLE_CELLS) -> list[Label]:
+        if self._cells:
+            return filled(self._cells[at], most)
+        top = filled(np.asarray(self._series(at).array[:_TOP_ROWS], object), most)
+        return top if top or self.rows <= _TOP_ROWS else super().sample(at, most)
+
+    def identifiers(self, positions: Sequence[int]) -> list[int]:
+        from fuzzykb.tables.identifiers import identifier_columns  # it reads columns through this module
+
+        # The first column comes along, since standing first is a sign of an identifier.
+        found = identifier_columns(self._frame.iloc[:, sorted({0, *positions})])
+        return [at for at in positions if self.names[at] in found]
 
 
 def as_numbers(series: "pd.Series[Any]") -> Floats | None:

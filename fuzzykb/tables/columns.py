@@ -3,11 +3,13 @@
 import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import listed, name_key, show, suggest, tidy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _key = lru_cache(maxsize=4096, typed=True)(name_key)
 
@@ -23,27 +25,43 @@ def name_words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", name_key(spaced)))
 
 
+class ColumnIndex:
+    """Finds columns by name. An exact match wins over one in another case."""
+
+    def __init__(self, columns: Sequence[Hashable]) -> None:
+        self._columns = columns
+        self._exact = {column: at for at, column in enumerate(columns)}
+        self._by_key: dict[str, list[int]] = {}
+
+    def find(self, name: Hashable) -> int | None:
+        if name in self._exact and (len(self._exact) == len(self._columns) or self._columns.count(name) == 1):
+            return self._exact[name]
+        if not self._by_key:
+            for at, column in enumerate(self._columns):
+                self._by_key.setdefault(_key(column), []).append(at)
+        found = self._by_key.get(_key(name), [])
+        if len(found) > 1:
+            names = listed([f'"{show(self._columns[at])}"' for at in found])
+            raise FuzzyKBError(f'"{show(name)}" could be any of the columns {names}. Rename all but one.')
+        return found[0] if found else None
+
+    def require(self, name: Hashable) -> int:
+        position = self.find(name)
+        if position is None:
+            hint = suggest(name, self._columns, "Its columns are")
+            raise FuzzyKBError(f'the table has no column "{show(name)}". {hint}'.rstrip())
+        return position
+
+
 def position_of(columns: Sequence[Hashable], name: Hashable) -> int | None:
-    """Where the column of this name stands. An exact match wins over one in another case."""
-    if columns.count(name) == 1:
-        return columns.index(name)
-    key = _key(name)
-    found = [at for at, column in enumerate(columns) if _key(column) == key]
-    if len(found) > 1:
-        names = listed([f'"{show(columns[at])}"' for at in found])
-        raise FuzzyKBError(f'"{show(name)}" could be any of the columns {names}. Rename all but one.')
-    return found[0] if found else None
+    return columns.index(name) if columns.count(name) == 1 else ColumnIndex(columns).find(name)
 
 
 def require_position(columns: Sequence[Hashable], name: Hashable) -> int:
-    position = position_of(columns, name)
-    if position is None:
-        hint = suggest(name, columns, "Its columns are")
-        raise FuzzyKBError(f'the table has no column "{show(name)}". {hint}'.rstrip())
-    return position
+    return columns.index(name) if columns.count(name) == 1 else ColumnIndex(columns).require(name)
 
 
-def find_column(frame: pd.DataFrame, name: Hashable) -> Hashable:
+def find_column(frame: "pd.DataFrame", name: Hashable) -> Hashable:
     """The frame's own name for a column, whatever its case or surrounding spaces."""
     columns: list[Hashable] = [*frame.columns.tolist()]  # with 2,000 columns, far quicker than iterating
     return columns[require_position(columns, name)]

@@ -1,89 +1,191 @@
 """Reading a rule file's inputs from a table."""
 
-import difflib
-import re
-from collections.abc import Hashable, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
-import pandas as pd
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model import Input
-from fuzzykb.model.cells import CellReader, Column, State
-from fuzzykb.model.names import listed, name_key, nearest, show
-from fuzzykb.tables.arrays import Positions, as_codes, as_numbers
-from fuzzykb.tables.columns import position_of
-from fuzzykb.tables.units import require_same_units
+from fuzzykb.model import Input, RuleBase
+from fuzzykb.model.cells import CellReader, Column, State, identity, plain
+from fuzzykb.model.names import listed, name_key, show, suggest
+from fuzzykb.tables.absences import require_present
+from fuzzykb.tables.matching import Match, match_columns
+from fuzzykb.tables.pairs import half_of
+from fuzzykb.tables.statements import ColumnOptions, Statements, stated_attrs
+from fuzzykb.tables.units import is_same_unit, stated_unit, with_unit
+from fuzzykb.tables.views import Coded, PatientView, Positions, TableView
+from fuzzykb.units import unit_of
 
-# Up to this many rows, reading cell by cell is quicker than asking pandas for each column.
-_FEW_ROWS = 8
-# Cells of these types keep their meaning as Python objects. A 32-bit 1.02 would not.
-_EXACT_TYPES = frozenset({np.float64, np.int64, np.int32, np.bool_, np.object_, str})
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Where a unit column is blank, the number beside it could be in any unit.
+NO_UNIT = "(no unit)"
 _MOST_READERS = 4096
 _readers: dict[int, CellReader] = {}
 
 
-def read_inputs(frame: pd.DataFrame, inputs: Sequence[Input]) -> list[Column]:
+def described(
+    frame: pd.DataFrame,
+    models: Sequence[RuleBase],
+    used: Iterable[Hashable | None] = (),
+    **options: Unpack[ColumnOptions],
+) -> pd.DataFrame:
+    """The same cells, carrying the options, for every later reading by these rules.
+
+    `used` names the columns that serve as labels or groups, and so are no test under another name.
+    """
+    has_optional = any(variable.optional for model in models for variable in model.inputs)
+    if not (has_optional or any(options.values()) or options.keys() - ColumnOptions.__optional_keys__):
+        return frame
+    attrs = stated_attrs(frame.columns.tolist(), frame.attrs, models, used, **options)
+    frame = frame.copy(deep=False)
+    frame.attrs = attrs
+    return frame
+
+
+def read_inputs(data: pd.DataFrame | TableView, inputs: Sequence[Input]) -> list[Column]:
     """One column of readings for each input, matched by name."""
-    columns: list[Any] = frame.columns.tolist()
-    positions = _positions(frame, columns, inputs)
-    rows = len(frame)
-    cells = frame.to_numpy(dtype=object).T.tolist() if rows <= _FEW_ROWS and _boxes_exactly(frame) else None
-    readings = []
-    for variable, at in zip(inputs, positions, strict=True):
-        if at is None:
-            readings.append(Column(np.full(rows, np.nan), np.full(rows, State.NOT_DONE, np.uint8)))
-        elif cells is not None:
-            readings.append(_read_each(_reader(variable), cells[at]))
-        else:
-            readings.append(_read_series(_reader(variable), _column_at(frame, columns, at)))
-    return readings
-
-
-def row_cells(frame: pd.DataFrame, inputs: Sequence[Input]) -> list[object]:
-    """The first row's cell for each input, as it stands in the table."""
+    table = view_of(data)
+    stated = Statements.of(table.attrs)
     return [
-        None if at is None else frame.iat[0, at] for at in _positions(frame, frame.columns.tolist(), inputs)
+        read_match(table, variable, match, stated) if match else _absent(variable, table.rows)
+        for variable, match in zip(inputs, matches_of(table, inputs), strict=True)
     ]
 
 
-def _positions(frame: pd.DataFrame, columns: Sequence[Hashable], inputs: Sequence[Input]) -> list[int | None]:
-    positions = [position_of(columns, variable.name) for variable in inputs]
-    if None in positions:
-        _require_present(columns, inputs, positions)
-    if isinstance(frame.attrs.get("units"), dict):
-        require_same_units(frame.attrs["units"], inputs)
-    return positions
+def row_cells(data: pd.DataFrame | TableView, inputs: Sequence[Input]) -> list[object]:
+    """The first row's cell for each input, carrying any other unit that the table states for it."""
+    table = view_of(data)
+    return _first_cells(table, inputs, matches_of(table, inputs))
+
+
+def patient_cells(
+    patient: Mapping[Any, object], model: RuleBase, name: str, **options: Unpack[ColumnOptions]
+) -> list[object]:
+    """The same for typed values: an input that is left out is missing, and a value left over is an error."""
+    table = PatientView(patient)
+    table.attrs = stated_attrs(table.names, {}, [model], **options)
+    matches, _, spare = match_columns(table, model.inputs, Statements.of(table.attrs))
+    for entry in (table.names[at] for at in spare):
+        names = [variable.name for variable in model.inputs]
+        if twice := next((own for own in names if name_key(own) == name_key(entry)), None):
+            raise FuzzyKBError(f"{twice} is given twice.")
+        raise FuzzyKBError(
+            f'"{show(entry)}" is not an input of {name}. {suggest(entry, names, "Its inputs are")}'
+        )
+    return _first_cells(table, model.inputs, matches)
+
+
+def matches_of(table: TableView, inputs: Sequence[Input]) -> list[Match | None]:
+    stated = Statements.of(table.attrs)
+    matches, absent, spare = match_columns(table, inputs, stated)
+    if absent:
+        require_present(table, absent, [at for at in spare if name_key(table.names[at]) not in stated.used])
+    return matches
+
+
+def view_of(data: pd.DataFrame | TableView) -> TableView:
+    if isinstance(data, TableView):
+        return data
+    from fuzzykb.tables.arrays import FrameView  # a file or a typed patient needs no pandas
+
+    return FrameView(data)
+
+
+def read_match(table: TableView, variable: Input, match: Match, stated: Statements) -> Column:
+    key = name_key(table.names[match.at]) if stated.missing or stated.codes else ""
+    missing = stated.missing.get(key, ())
+    numbers = None if variable.categories or match.side is not None else table.numbers(match.at)
+    codes, cells = (
+        _cells(table, variable, match, stated, key) if numbers is None else (np.empty(0, np.intp), ())
+    )
+
+    def read(unit: str | None, rows: Positions | slice) -> Column:
+        reader = CellReader(variable, unit, missing) if unit or missing else _reader(variable)
+        if numbers is not None:
+            return reader.read_numbers(numbers[rows])
+        if isinstance(rows, slice):
+            return read_coded(reader, codes, cells)
+        used, own = np.unique(codes[rows], return_inverse=True)
+        return read_coded(reader, own, [cells[at] for at in used])
+
+    if match.unit_at is None or not table.rows:
+        return read(match.unit, slice(None))
+    values, states = np.empty(table.rows), np.zeros(table.rows, np.uint8)
+    for unit, rows in _rows_by_unit(table.coded(match.unit_at), variable, match.unit):
+        values[rows], found = read(unit, rows)
+        states[rows] = 0 if found is None else found
+    return Column(values, states if states.any() else None)
 
 
 def read_coded(reader: CellReader, codes: Positions, cells: Sequence[object]) -> Column:
     """Read each distinct cell once, and give every row its reading."""
-    values, states = _read_each(reader, cells)
-    by_row = None if states is None else states[codes]
-    return Column(values[codes], by_row if by_row is not None and by_row.any() else None)
+    values, states = zip(*map(reader.read, cells), strict=True) if len(cells) else ((), ())
+    by_row = np.array(states, np.uint8)[codes] if any(states) else None
+    return Column(
+        np.array(values, np.float64)[codes], by_row if by_row is not None and by_row.any() else None
+    )
 
 
-def _column_at(frame: pd.DataFrame, columns: list[Any], at: int) -> "pd.Series[Any]":
-    """By name where that is safe, which is much quicker than by position."""
-    return frame[columns[at]] if type(columns[at]) is str else frame.iloc[:, at]
+def _cells(table: TableView, variable: Input, match: Match, stated: Statements, key: str) -> Coded:
+    codes, cells = table.coded(match.at)
+    if match.side is not None or key in stated.codes:
+        cells = [_own_cell(cell, variable, match, stated, key) for cell in cells]
+    return codes, cells
 
 
-def _read_series(reader: CellReader, series: "pd.Series[Any]") -> Column:
-    numbers = None if reader.variable.categories else as_numbers(series)
-    return read_coded(reader, *as_codes(series)) if numbers is None else reader.read_numbers(numbers)
+def _own_cell(cell: object, variable: Input, match: Match, stated: Statements, key: str) -> object:
+    """What one input reads of a cell: nothing of a missing code, half of a pair, or the code behind a label."""
+    value = plain(cell)
+    code = stated.codes.get(key, {}).get(value) if isinstance(value, str) else None
+    missing = set(map(identity, stated.missing.get(key, ())))
+    if any(own is not None and identity(own) in missing for own in (value, code)):
+        return None
+    if match.side is not None:
+        half = plain(half_of(cell, match.side))
+        return None if half is None or identity(half) in missing else half
+    return code if code is not None and _reader(variable).read(cell)[1] != State.KNOWN else cell
 
 
-def _read_each(reader: CellReader, cells: Sequence[object]) -> Column:
-    if len(cells) == 1:  # one patient
-        value, state = reader.read(cells[0])
-        return Column(np.array([value]), np.array([state], np.uint8) if state else None)
-    values, states = zip(*map(reader.read, cells), strict=True) if cells else ((), ())
-    return Column(np.array(values, np.float64), np.array(states, np.uint8) if any(states) else None)
+def _rows_by_unit(units: Coded, variable: Input, default: str | None) -> list[tuple[str | None, Positions]]:
+    codes, cells = units
+    order = np.argsort(codes.astype(np.min_scalar_type(len(cells))), kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(codes, minlength=len(cells)))[:-1])
+    found = [
+        (stated_unit(cell) or default, rows) for cell, rows in zip(cells, groups, strict=True) if len(rows)
+    ]
+    if unit_of(variable):
+        return [(unit or NO_UNIT, rows) for unit, rows in found]
+    named = [unit for unit, _ in found if unit]
+    if not all(is_same_unit(unit, named[0]) for unit in named):
+        raise FuzzyKBError(
+            f"the table gives {variable.name} in {listed(named, most=4)}, and the rules don't say which they "
+            f'mean. Add it to the input, as in unit "{named[0]}".'
+        )
+    return found
 
 
-def _boxes_exactly(frame: pd.DataFrame) -> bool:
-    return all(dtype.type in _EXACT_TYPES for dtype in frame.dtypes.to_numpy())
+def _first_cells(table: TableView, inputs: Sequence[Input], matches: list[Match | None]) -> list[object]:
+    stated, cells = Statements.of(table.attrs), list[object]()
+    for variable, match in zip(inputs, matches, strict=True):
+        if match is None:
+            cells.append(None)
+            continue
+        cell = _own_cell(table.first(match.at), variable, match, stated, name_key(table.names[match.at]))
+        unit = match.unit
+        if match.unit_at is not None:
+            unit = stated_unit(table.first(match.unit_at)) or unit or NO_UNIT
+        wanted = unit_of(variable)
+        cells.append(with_unit(cell, unit) if unit and wanted and not is_same_unit(unit, wanted) else cell)
+    return cells
+
+
+def _absent(variable: Input, rows: int) -> Column:
+    return Column(np.full(rows, np.nan), np.full(rows, _reader(variable).empty, np.uint8))
 
 
 def _reader(variable: Input) -> CellReader:
@@ -95,35 +197,3 @@ def _reader(variable: Input) -> CellReader:
             _readers.clear()
         reader = _readers[id(variable)] = CellReader(variable)
     return reader
-
-
-def _require_present(
-    columns: Sequence[Hashable], inputs: Sequence[Input], positions: list[int | None]
-) -> None:
-    absent = [v.name for v, at in zip(inputs, positions, strict=True) if at is None and not v.optional]
-    spare = [column for at, column in enumerate(columns) if at not in positions]
-    if not absent:
-        _refuse_near_misses([v.name for v, at in zip(inputs, positions, strict=True) if at is None], spare)
-        return
-    matches = [nearest(name, spare) for name in absent]
-    named = [
-        f'"{name}"' + (f' (the nearest is "{match}")' if match else "")
-        for name, match in zip(absent, matches, strict=True)
-    ]
-    message = f"the table has no column {listed(named, 'or', len(named))}, which the rules need."
-    if columns and not all(matches):
-        message += f" Its columns are {listed([show(column) for column in columns])}."
-    raise FuzzyKBError(message)
-
-
-def _refuse_near_misses(optional: list[str], spare: list[Hashable]) -> None:
-    """An optional test may be absent, but one under a slightly different name would pass as not done."""
-    by_letters = {re.sub(r"[\W_]", "", name_key(column)): column for column in spare}
-    for name in optional:
-        key = re.sub(r"[\W_]", "", name_key(name))
-        inside = [other for other in by_letters if len(key) > 2 and key in other]
-        for match in inside or difflib.get_close_matches(key, by_letters, n=1, cutoff=0.85):
-            raise FuzzyKBError(
-                f'the table has no column "{name}", but it has "{by_letters[match]}". If that is the same test, '
-                f'rename it. If not, add an empty column "{name}".'
-            )

@@ -1,6 +1,5 @@
 """What one column of a training table holds, and what the user said about it."""
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,13 +11,13 @@ import pandas as pd
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Label
-from fuzzykb.model.cells import MARKERS, CellReader, Column, Floats, State, identity, plain
+from fuzzykb.model.cells import MARKERS, CellReader, Column, Floats, identity, plain
 from fuzzykb.model.names import show, tidy
 from fuzzykb.tables.arrays import Positions, as_codes, as_numbers
 from fuzzykb.tables.columns import column_name, require_position
 from fuzzykb.tables.inputs import read_coded
 from fuzzykb.tables.options import TableOptions, flag
-from fuzzykb.tables.units import unit_in_cells
+from fuzzykb.tables.units import plain_numbers, unit_in_cells
 
 _OPPOSITES = (("numeric", "categorical"), ("zero-missing", "zero-real"), ("ignore", "keep"))
 
@@ -116,8 +115,7 @@ def profile_column(
         return ColumnProfile(series.name, position, numbers, unit=unit, **said)
     codes, cells = as_codes(series)
     unit = unit or unit_in_cells(cells)
-    readings = map(CellReader(Input("", unit)).read, cells)
-    values = np.array([value if state == State.KNOWN else math.nan for value, state in readings])
+    values = np.array(plain_numbers(cells, unit))
     categorical = isinstance(series.dtype, pd.CategoricalDtype)
     return ColumnProfile(series.name, position, values[codes], codes, cells, categorical, unit, **said)
 

@@ -1,34 +1,96 @@
 """Units that a table gives for itself."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Sequence
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input
-from fuzzykb.model.names import name_key, tidy
+from fuzzykb.model.cells import MARKERS, CellReader, State, plain
+from fuzzykb.model.names import name_key, show, tidy
+from fuzzykb.model.quantities import Quantity, split_quantity
+from fuzzykb.units import conversion
+from fuzzykb.units.parsing import is_known, unbracketed
 
-_MEASURED = re.compile(r"[<>≤≥]?=? ?[+-]?[\d.,]*\d ?([^\W\d_][\w/]*|%|°[CF]|/\w+)")
-# Units that have one usual spelling, so that two of them that differ are truly different.
-_UNMISTAKABLE = re.compile(
-    r"[mμnp]?(g|mol)/[dm]?l|mmol/mol|%|k?g|lb|[cm]?m|in|°?[cf]|mmhg|kpa|day|week|month|year"
+# A row of units may hold these for a column that has none.
+_NO_UNIT = re.compile(
+    r"[–—#n]|(ratio|index|text|count|number|numeric|integer|value|point|score|code|unitles|no unit)s?"
+    r"|\d+ ?[-–/=].*\d.*|\d ?=.*|y(es)?/no?"
 )
+_UNIT_LIKE = re.compile(r"[^\W\d_][\w/]*|/\w+")
+# Up to this many distinct cells such as `5 mg` or `1 low` are grades.
+_MOST_GRADES = 10
+_CELLS_TO_JUDGE = 200
+
+
+def stated_unit(text: object) -> str | None:
+    """The unit in a cell of a row or a column of units, if it gives one."""
+    unit = unbracketed(tidy(show(text))) if plain(text) is not None else ""
+    return None if name_key(unit) in MARKERS or _NO_UNIT.fullmatch(name_key(unit)) else unit
+
+
+def is_same_unit(unit: str, other: str) -> bool:
+    way = conversion(unit, other)
+    return way is not None and not way.changes
+
+
+def agreed_unit(column: Hashable, units: dict[str, str | None]) -> str | None:
+    """One column's unit, from where each was stated. The first wins over any that is not a known unit."""
+    stated = [(place, unit) for place, unit in units.items() if unit]
+    for place, unit in stated[1:]:
+        if is_known(unit) and not is_same_unit(unit, stated[0][1]):
+            raise FuzzyKBError(
+                f'"{show(column)}" is in {unit} by {place}, but in {stated[0][1]} by {stated[0][0]}. '
+                "Correct one of them."
+            )
+    return stated[0][1] if stated else None
+
+
+def with_unit(cell: object, unit: str) -> object:
+    """A bare number as text that carries its column's unit. Any other cell stays as it is."""
+    quantity = quantity_in(cell)
+    return cell if quantity is None or quantity.unit else f"{quantity.sign}{quantity.number} {unit}"
+
+
+def quantity_in(cell: object) -> Quantity | None:
+    value = plain(cell)
+    return None if value is None else split_quantity(show(value))
 
 
 def unit_in_cells(cells: Sequence[object]) -> str | None:
-    """The unit that most of a column's distinct cells end in, as in `148 mg/dL`. A few such cells are grades."""
-    texts = [tidy(cell) for cell in cells[:200] if isinstance(cell, str)]
-    endings = Counter(match[1] for match in map(_MEASURED.fullmatch, texts) if match)
-    unit, count = endings.most_common(1)[0] if endings else (None, 0)
-    return unit if count > max(10, len(texts) / 2) else None
+    """The commonest unit, where most of a column's distinct cells carry one, as in `148 mg/dL`."""
+    texts = [cell for cell in cells[:_CELLS_TO_JUDGE] if plain(cell) is not None]
+    quantities = [quantity for quantity in map(quantity_in, texts) if quantity and quantity.ending]
+    endings = Counter(quantity.unit for quantity in quantities)
+    # Litres and hours look like flags, but a flag is neither on every result nor beside other units.
+    if len(quantities) > 0.9 * len(texts) and not any(q.ending in ("H", "N") for q in quantities):
+        endings += Counter(q.ending for q in quantities if q.ending in ("L", "l", "h"))
+    known = Counter({unit: count for unit, count in endings.items() if is_known(unit)})
+    own = Counter({unit: count for unit, count in endings.items() if _UNIT_LIKE.fullmatch(unit)})
+    enough = max(_MOST_GRADES, len(texts) / 2)
+    if known.total() > enough:
+        return max(sorted(known), key=known.__getitem__)
+    return next((unit for unit, count in own.items() if count > enough), None)
 
 
-def require_same_units(stated: Mapping[str, str], inputs: Sequence[Input]) -> None:
-    """`stated` is a table's row of units, by the key of each column's name."""
-    for variable in inputs:
-        theirs = stated.get(name_key(variable.name), "")
-        keys = {re.sub(r"[\s()\[\]°]|s$", "", name_key(unit)) for unit in (theirs, variable.unit or "")}
-        if len(keys) == 2 and all(map(_UNMISTAKABLE.fullmatch, keys)):
-            raise FuzzyKBError(
-                f"the table gives {variable.name} in {theirs}, but the rules need {variable.unit}."
-            )
+def has_flags(cells: Sequence[object]) -> bool:
+    """Whether some of a column's distinct cells are flagged results, such as `1.2 H`, and not grades."""
+    texts = [cell for cell in cells if isinstance(cell, str) and not cell[:2].isalpha()]
+    if not any(quantity and quantity.is_flagged for quantity in map(split_quantity, texts)):
+        return False
+    quantities = [quantity for quantity in map(quantity_in, cells[:_CELLS_TO_JUDGE]) if quantity]
+    numbers = {quantity.number for quantity in quantities}
+    is_graded = len(numbers) <= _MOST_GRADES and all(re.fullmatch(r"\d|10", number) for number in numbers)
+    return not is_graded and 2 * len(quantities) > min(len(cells), _CELLS_TO_JUDGE)
+
+
+def plain_numbers(cells: Sequence[object], unit: str | None) -> list[float]:
+    """Each cell's number, or NaN. What looks like a flag may be part of a grade, so it makes a word."""
+    reader, numbers = CellReader(Input("", unit)), []
+    for cell in cells:
+        value, state = reader.read(cell)
+        quantity = split_quantity(cell) if state == State.KNOWN and isinstance(cell, str) else None
+        is_word = quantity and quantity.is_flagged and not (unit and is_same_unit(quantity.ending, unit))
+        numbers.append(value if state == State.KNOWN and not is_word else math.nan)
+    return numbers

@@ -4,15 +4,18 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from fuzzykb.units.parsing import is_known
+from fuzzykb.units.parsing import is_known, plain_text, unbracketed
 
 _LONGEST = 200
 _BRACKETED = r"(.*\S)\s*(?:\(\s*(?:in )?([^()]+)\)|\[\s*(?:in )?((?:[^\[\]]|\[\w+\])+)\])"
 _BREAK = r"(?:[\s_]+in)?[\s_,:.]+|\s[-/]\s"
 # In brackets, these are as often a side, a sex, a minimum or a label.
 _DOUBTFUL = re.compile(r"[a-fi-rt-z1]|min|in|[a-z]/[a-z]|[^/]*\b(cells?|units?|second)", re.IGNORECASE)
-# Without brackets, only these are never the last word of an ordinary name.
-_PLAIN = r"(?i)kgs?|lbs?|[cm]m|mm ?hg|kpa|bpm|ml|mg|°[cf]|%|years|yrs|\S*\w\w/\S+|[gu]/d?l"
+_TIMES = r"(?i)(day|week|month|hour|minute)s"  # at the end of a name, these are as often a time point
+_PLAIN = (
+    r"(?i)kgs?|lbs?|[cm]m|mm ?hg|mm\[hg\]|kpa|bpm|ml|mg|°[cf]|cel|\[\w+\]|deg[cf]|%|years|yrs|inch(es)?"
+    r"|(day|week|month|hour|minute)s|celsius|fahrenheit|pounds|.*\w[\w\]] ?/.+|.*/.*\w\w.*|[gul]/l|m/s"
+)
 
 
 class Header(NamedTuple):
@@ -23,6 +26,11 @@ class Header(NamedTuple):
     is_plain: bool
 
 
+def is_unmistakable(unit: str) -> bool:
+    """Whether a known unit is one wherever it stands, unlike F, which is also a sex."""
+    return bool(re.fullmatch(_PLAIN, unbracketed(plain_text(unit))))
+
+
 @lru_cache(maxsize=4096)
 def split_header(header: str) -> tuple[Header, ...]:
     """Each way to read a column's name as a name and a known unit, the longest unit first."""
@@ -30,12 +38,12 @@ def split_header(header: str) -> tuple[Header, ...]:
     if header.isalnum() or len(header) > _LONGEST:
         return ()
     if (match := re.fullmatch(_BRACKETED, header)) and is_known(unit := (match[2] or match[3]).strip()):
-        is_plain = not _DOUBTFUL.fullmatch(unit) or unit.lower() in ("g/l", "u/l", "l/l", "m/s")
+        is_plain = not _DOUBTFUL.fullmatch(unit) or is_unmistakable(unit)
         return (Header(match[1].rstrip(" _,"), unit, is_plain),)
     found = []
     for gap in re.finditer(_BREAK, header):
         name, unit = header[: gap.start()], re.sub(r"_(per_)?", "/", header[gap.end() :])
         # After a number it is a time or a dose, as in `pain_6_months`.
         if name and not unit[:1].isdigit() and not re.search(r"(\b|_)\d+$", name) and is_known(unit):
-            found.append(Header(name, unit, bool(re.fullmatch(_PLAIN, unit))))
+            found.append(Header(name, unit, is_unmistakable(unit) and not re.fullmatch(_TIMES, unit)))
     return tuple(found)

@@ -88,7 +88,8 @@ def test_absent_columns():
     frame = pd.DataFrame({"glucos": [90]})
     with pytest.raises(FuzzyKBError, match=r'"glucose" \(the nearest is "glucos"\) or "bmi"'):
         read_inputs(frame, [GLUCOSE, Input("bmi")])
-    assert read_inputs(frame, [Input("crp", optional=True)])[0].states.tolist() == [State.NOT_DONE]
+    _, crp = read_inputs(frame, [Input("glucos"), Input("crp", optional=True)])
+    assert crp.states.tolist() == [State.NOT_DONE]
 
 
 def test_identifier_columns():
