@@ -59,7 +59,7 @@ def _is_near(variable: Input, column: str) -> bool:
     return (
         (len(own) > 2 and own in other)
         or bool(difflib.get_close_matches(own, [other], cutoff=0.85))
-        or substance_of(variable) in filter(None, map(find_substance, names))
+        or substance_of(variable) in {*map(find_substance, names)} - {None}
     )
 
 

@@ -1,6 +1,9 @@
 """What the user can say about a file that holds a table."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+from fuzzykb.errors import FuzzyKBError
 
 
 @dataclass(frozen=True)
@@ -9,7 +12,18 @@ class ReadOptions:
 
     sheet: str | None = None
     decimal: str | None = None
-    columns: tuple[str, ...] = ()
+    columns: Sequence[str] = ()
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.columns, Mapping):
+            raise FuzzyKBError(
+                "read_table's columns are a list of names for a file without a header. "
+                "To map inputs to columns, give columns= to predict, learn or evaluate."
+            )
+        object.__setattr__(self, "columns", tuple(self.columns))
+        if self.decimal not in (None, ".", ","):
+            raise FuzzyKBError(f'--decimal takes "." or ",", not "{self.decimal}"')
 
 
 NO_READ_OPTIONS = ReadOptions()

@@ -49,8 +49,6 @@ def read_pieces(
     path: FilePath, options: ReadOptions = NO_READ_OPTIONS, expected: Sequence[str] = (), whole: bool = False
 ) -> Iterator[Table]:
     """The same rows, some at a time, where the file is CSV or Parquet. Each piece has its own notes."""
-    if options.decimal not in (None, ".", ","):
-        raise FuzzyKBError(f'--decimal takes "." or ",", not "{options.decimal}"')
     source, rows = Source("standard input" if path == "-" else os.fspath(path), options, expected), 0
     with reading(path) as stream:
         try:

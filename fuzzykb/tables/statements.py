@@ -94,6 +94,12 @@ def stated_attrs(
     return {**attrs, UNITS: stated, _COLUMNS: mapped, _MISSING: codes, _USED: list(dict.fromkeys(serving))}
 
 
+def take_column_options(options: dict[str, Any]) -> ColumnOptions:
+    """Take them out of a command's or a call's other options."""
+    columns, units, missing = (options.pop(name, None) for name in ("columns", "units", "missing"))
+    return {"columns": columns, "units": units, "missing": missing}
+
+
 def without_options(attrs: Mapping[Any, Any]) -> dict[Any, Any]:
     """For a table that has had them applied."""
     return {key: value for key, value in attrs.items() if key not in (UNITS, _COLUMNS, _MISSING)}
