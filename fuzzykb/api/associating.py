@@ -23,6 +23,7 @@ from fuzzykb.learners.recipe import one_thread
 from fuzzykb.model import Output, Reasoning
 from fuzzykb.model.names import aligned, counted, printable
 from fuzzykb.tables.dataset import prepare_columns
+from fuzzykb.tables.normalising import normalised
 from fuzzykb.tables.target import output_name
 
 _SHOWN = {"support": ".3f", "confidence": ".3f", "lift": ".2f", "leverage": ".3f", "conviction": ".2f"}
@@ -136,13 +137,14 @@ def associations(frame: pd.DataFrame, **options: Any) -> Associations:
     `keep_redundant`, and those of `learn` that describe columns, such as `ignore`.
     """
     frame = require_frame(frame)
+    columns = options.pop("columns", None)
     table_options, given = split_options(options)
     if table_options.target is not None or table_options.drop_repeats:
         raise FuzzyKBError("associations takes no target or drop_repeats. then=COL chooses the conclusion.")
     checked = make_options(Options, "associations", given)
     if not len(frame):
         raise FuzzyKBError("the table has no rows.")
-    inputs, values, notes = prepare_columns(frame, table_options)
+    inputs, values, notes = prepare_columns(*normalised(frame, table_options, columns))
     if len(inputs) < 2:
         raise FuzzyKBError(" ".join(["associations need at least two usable columns.", *notes]))
     if (blank := np.isnan(values).all(axis=0)).any():

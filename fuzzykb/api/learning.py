@@ -25,6 +25,9 @@ from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed
 from fuzzykb.tables import Dataset, ReadOptions, TableOptions
+from fuzzykb.tables.inputs import described
+from fuzzykb.tables.normalising import normalised
+from fuzzykb.tables.statements import take_column_options
 
 _TABLE_OPTIONS = {field.name for field in fields(TableOptions)}
 
@@ -36,12 +39,13 @@ def read_table(
     decimal: str | None = None,
     columns: Sequence[str] = (),
     features: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """A table read just as the commands read it. `attrs["notes"]` says what was skipped or guessed.
 
     Images give a table of their `features`: "pooled", the default, or "outputs".
     """
-    table = read_data(path, ReadOptions(sheet, decimal, tuple(columns)), kind=features)
+    table = read_data(path, ReadOptions(sheet, decimal, columns, encoding), kind=features)
     table.frame.attrs["notes"] = table.notes
     return table.frame
 
@@ -61,7 +65,7 @@ def learn(
     """Learn rules for `target`, which is the last column unless that is implausible.
 
     `options` are the method's and the selector's own, such as `max_rules`, and the table's: `ignore`, `keep`,
-    `drop_repeats`, `units`, `words`, `zero_missing`, `zero_real`, `numeric` and `categorical`.
+    `drop_repeats`, `units`, `words`, `missing`, `zero_missing`, `zero_real`, `numeric` and `categorical`.
 
     `start` is a file whose inputs, terms and locked rules are kept. With `refit`, all its rules are.
     """
@@ -79,6 +83,7 @@ class Lesson:
 
     data: Dataset
     recipe: Recipe
+    frame: pd.DataFrame
     expert: Expert | None = None
 
     @classmethod
@@ -92,25 +97,32 @@ class Lesson:
         refit: bool,
         options: dict[str, Any],
     ) -> "Lesson":
-        table_options, method_options = split_options(options)
+        options = dict(options)
         if start is None:
+            columns = options.pop("columns", None)
+            table_options, method_options = split_options(options)
+            frame, table_options = normalised(frame, table_options, columns)
             if refit:
                 raise FuzzyKBError("--refit needs the file to refit: --from FILE.")
             return cls(
                 tables.prepare(frame, table_options),
                 Recipe(method or DEFAULT_METHOD, select, seed, method_options),
+                frame,
             )
+        stated = take_column_options(options)
+        table_options, method_options = split_options(options)
         if given := sorted(name for name in _TABLE_OPTIONS - {"target", "ignore"} if options.get(name)):
             flags = [f"--{name.replace('_', '-')}" for name in given]
             raise FuzzyKBError(
                 f"the file already says how to read the table, so {listed(flags)} can't apply."
             )
         knowledge = start if isinstance(start, KnowledgeBase) else load(start)
+        frame = described(frame, [knowledge.model], [table_options.target, *table_options.ignore], **stated)
         data, expert = consult(
             frame, Source(knowledge.text, "the file"), knowledge.model, table_options, refit
         )
         method = method or method_for(expert.output) or DEFAULT_METHOD
-        return cls(data, Recipe(method, select, seed, method_options), expert)
+        return cls(data, Recipe(method, select, seed, method_options), frame, expert)
 
     def learn(self, weights: Floats | None = None, progress: Progress = lambda share: None) -> KnowledgeBase:
         if self.expert is None:

@@ -28,7 +28,9 @@ from fuzzykb.learners import DEFAULT_METHOD, METHODS
     metavar="METHOD",
     help=f"Cross-validate this: {', '.join(METHODS)} or mlp. It may be repeated. [default: {DEFAULT_METHOD}]",
 )
-@click.option("--rules", metavar="RULES", help="Score this file as it stands.")
+@click.option(
+    "--rules", metavar="RULES", multiple=True, help="Score this file as it stands. It may be repeated."
+)
 @click.option("--folds", type=int, default=10, show_default=True, help="The number of folds.")
 @click.option(
     "--group", metavar="COL", help="Rows that share this column are one patient, and stay in one fold."
@@ -38,7 +40,12 @@ from fuzzykb.learners import DEFAULT_METHOD, METHODS
     is_flag=True,
     help="Rows are different patients, even if they or their identifiers repeat.",
 )
-@click.option("--by", metavar="COL", help="Also give the figures for each value or quarter of this column.")
+@click.option(
+    "--by",
+    metavar="COL",
+    multiple=True,
+    help="Also by each value or quarter of this column. It may be repeated.",
+)
 @click.option(
     "--jobs", type=click.IntRange(1), help="How many folds run at once: every core, for a slow method."
 )
@@ -51,8 +58,8 @@ from fuzzykb.learners import DEFAULT_METHOD, METHODS
 def command(data: str, full: bool, form: str, output: str | None, **options: Any) -> None:
     """Measure methods by cross-validation, or score a rule file.
 
-    Everything that learns from the data is redone inside each fold, identical rows stay in one fold, and an
-    unanswered patient counts as wrong.
+    Everything that learns from the data is redone inside each fold, and a patient's rows stay in one fold.
+    Where answers are withheld, the figures among the answered stand beside those with guesses.
 
     \b
       fuzzykb evaluate pid.csv --method scorecard --method aci
@@ -62,9 +69,9 @@ def command(data: str, full: bool, form: str, output: str | None, **options: Any
         evaluate,  # scikit-learn is slow to import, and `--help` loads every command
     )
 
-    check_destination(output, data, options["rules"])
-    inputs = load(options["rules"]).model.inputs if options["rules"] else ()
-    frame = read_data(data, options, [variable.name for variable in inputs])
+    check_destination(output, data, *options["rules"])
+    inputs = [variable.name for rules in options["rules"] for variable in load(rules).model.inputs]
+    frame = read_data(data, options, list(dict.fromkeys(inputs)))
     with progress_bar("Evaluating") as progress:
         evaluation = evaluate(frame, progress=progress, **options)
     say(evaluation.notes)

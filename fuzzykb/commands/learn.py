@@ -55,4 +55,5 @@ def command(
         knowledge = lesson.learn(progress=progress)
     seconds, how = time.perf_counter() - started, "refitting" if refit else lesson.recipe.method
     emit(knowledge.text, output)
-    say([*knowledge.notes[len(lesson.data.notes) :], *summarise(knowledge, frame, lesson.data, how, seconds)])
+    say(knowledge.notes[len(lesson.data.notes) :])
+    say(summarise(knowledge, lesson.frame, lesson.data, how, seconds))

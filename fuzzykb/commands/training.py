@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from fuzzykb.commands.reading import unit_option, with_options
+from fuzzykb.commands.reading import column_option, missing_option, unit_option, with_options
 from fuzzykb.learners import METHODS, SELECTORS, find_method, find_selector
 from fuzzykb.learners.options import Spec, specs_of
 from fuzzykb.model.names import show
@@ -24,7 +24,9 @@ def _words(
         pairs = [pair.partition("=") for pair in entry[len(column) + 1 :].split(",")]
         if not colon or not all(code.strip() and word.strip() for code, _, word in pairs):
             raise click.BadParameter(f'write it as in "Outcome:0=healthy,1=diabetic", not "{entry}".')
-        words.setdefault(column, {}).update((code.strip(), word.strip()) for code, _, word in pairs)
+        for code, _, word in pairs:
+            if words.setdefault(column, {}).setdefault(code.strip(), word.strip()) != word.strip():
+                raise click.BadParameter(f'{code.strip()} of "{column}" is given two words.')
     return words
 
 
@@ -57,8 +59,10 @@ def _method_options() -> list[Any]:
 
 column_options = with_options(
     _columns("--ignore", "Leave a column out. Like the other column options, it may be repeated."),
-    _columns("--keep", "Use a column that looks like an identifier or free text."),
+    _columns("--keep", "Use a column that looks like an identifier, free text or a follow-up time."),
+    column_option,
     unit_option,
+    missing_option,
     click.option(
         "--words",
         metavar="COL:CODE=WORD,...",

@@ -19,7 +19,7 @@ from fuzzykb.learners.options import specs_of
 from fuzzykb.model.names import listed, name_key
 
 TABLE_PARAMETERS = dict.fromkeys(
-    ["ignore", "keep", "units", "words", "zero_missing", "zero_real", "numeric", "categorical"]
+    ["ignore", "keep", "units", "words", "missing", "zero_missing", "zero_real", "numeric", "categorical"]
 )
 _SHARED = {"select": None, "random_state": 0, "unanswered": "mark", **TABLE_PARAMETERS}
 

@@ -1,7 +1,8 @@
 """Honest figures for a method or a rule file."""
 
+from fuzzykb.evaluation.cross_validation import cross_validate
+from fuzzykb.evaluation.fixed import score_rules
 from fuzzykb.evaluation.plan import Plan
-from fuzzykb.evaluation.report import Evaluation
-from fuzzykb.evaluation.runs import cross_validate, score_rules
+from fuzzykb.evaluation.results import Evaluation
 
 __all__ = ["Evaluation", "Plan", "cross_validate", "score_rules"]

@@ -98,14 +98,12 @@ def _of_answers(sample: Sample) -> Figures:
     }
 
 
-def _mixed_events(sample: Sample) -> list[int]:
+def mixed_events(sample: Sample) -> list[int]:
     return [at for at in sample.events if 0 < np.count_nonzero(sample.y == at) < len(sample.y)]
 
 
 def _auc(sample: Sample) -> float:
-    return _mean(
-        [metrics.roc_auc_score(sample.y == at, sample.scores[:, at]) for at in _mixed_events(sample)]
-    )
+    return _mean([metrics.roc_auc_score(sample.y == at, sample.scores[:, at]) for at in mixed_events(sample)])
 
 
 def _of_scores(sample: Sample) -> Figures:
@@ -115,15 +113,18 @@ def _of_scores(sample: Sample) -> Figures:
         figures["brier"] = sum(
             metrics.brier_score_loss(sample.y == at, chances[:, at]) for at in sample.events
         )
-        figures["calibration_slope"] = _mean([_slope(sample, at) for at in _mixed_events(sample)])
+        lines = [calibration_line(sample, at) for at in mixed_events(sample)]
+        figures["calibration_slope"] = _mean([line[2] for line in lines if line])
     return figures
 
 
-def _slope(sample: Sample, event: int) -> float:
+def calibration_line(sample: Sample, event: int) -> tuple[Floats, float, float] | None:
+    """The given log odds, and the intercept and slope of the event's logistic regression on them."""
     log_odds, happened = logit(sample.scores[:, event].clip(1e-6, 1 - 1e-6)), sample.y == event
     is_flat = len(np.unique(log_odds)) <= len(np.unique(sample.folds))
-    if is_flat or log_odds[happened].min() >= log_odds[~happened].max():  # the best slope is then infinite
-        return np.nan
-    return float(
-        LogisticRegression(C=1e8, solver="newton-cholesky").fit(log_odds[:, None], happened).coef_[0, 0]
-    )
+    ill, well = log_odds[happened], log_odds[~happened]
+    if is_flat or ill.min() >= well.max() or ill.max() <= well.min():  # the best slope is then infinite
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        fitted = LogisticRegression(C=1e8, solver="newton-cholesky").fit(log_odds[:, None], happened)
+    return log_odds, float(fitted.intercept_[0]), float(fitted.coef_[0, 0])

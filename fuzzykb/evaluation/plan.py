@@ -1,20 +1,36 @@
 """What to measure, and how."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from fuzzykb.model import Label
+import numpy as np
+
+from fuzzykb.engine.reasoner import Integers
+from fuzzykb.model import Label, Variable
+from fuzzykb.model.positive import positive_class
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`group` keeps rows in one fold, and `by` splits the figures into subgroups."""
+    """`group` keeps rows in one fold, and each column in `by` splits the figures into subgroups."""
 
     folds: int = 10
     seed: int = 0
     group: Hashable | None = None
     split_repeats: bool = False
-    by: Hashable | None = None
+    by: Sequence[Hashable] = ()
     positive: Label | None = None
     jobs: int | None = None
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        columns = self.by if isinstance(self.by, list | tuple) else [self.by]
+        object.__setattr__(self, "by", tuple(dict.fromkeys(columns)))
+
+    def events(self, target: Variable, y: Integers) -> tuple[int, ...]:
+        """The classes that count as positive, each in turn."""
+        classes = len(target.categories)
+        if classes != 2 and self.positive is None:
+            return tuple(range(classes))
+        sizes = np.bincount(y, minlength=classes).tolist() if classes else []
+        return (positive_class(target, sizes, self.positive),)

@@ -1,6 +1,7 @@
 """Splitting patients by one column."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,35 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import identity, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import find_column
-from fuzzykb.tables.profiles import profile_column
+from fuzzykb.tables.arrays import Positions
+from fuzzykb.tables.missing_codes import without_codes
+from fuzzykb.tables.profiles import ColumnProfile, profile_column
 
 MOST_SUBGROUPS = 30
 _FEW_NUMBERS = 8
 
 
-def subgroups(frame: pd.DataFrame, name: Hashable) -> dict[str, Bools]:
+class Subgroup(NamedTuple):
+    by: str
+    name: str
+    rows: Bools
+
+
+def subgroups(frame: pd.DataFrame, columns: Sequence[Hashable], patients: Positions) -> list[Subgroup]:
+    found = []
+    for name in columns:
+        column = profile_column(frame[find_column(frame, name)], 0)
+        groups = _split(without_codes(column, patients, [], ask=False))
+        if len(groups) > 2 and all(np.ptp(patients[rows]) == 0 for rows in groups.values()):
+            raise FuzzyKBError(
+                f'each value of "{column.name}" is one patient\'s, so --by would name them all.'
+            )
+        found += [Subgroup(show(name), *group) for group in groups.items()]
+    return found
+
+
+def _split(column: ColumnProfile) -> dict[str, Bools]:
     """Each category or value of a column, or each quarter of a measurement; then the rows without one."""
-    column = profile_column(frame[find_column(frame, name)], 0)
     numbers, groups = column.numbers, {}
     if len(column.levels) > _FEW_NUMBERS:
         starts = np.unique(np.quantile(column.ordered, [0, 0.25, 0.5, 0.75], method="lower"))
@@ -32,5 +53,5 @@ def subgroups(frame: pd.DataFrame, name: Hashable) -> dict[str, Bools]:
         keys = [None if cell is None else identity(cell) for cell in map(plain, column.cells)]
         for key, word in sorted(column.words.items(), key=lambda entry: str(entry[0])):
             groups[show(word.label)] = np.array([found == key for found in keys])[column.codes]
-    rest = ~np.logical_or.reduce([np.zeros(len(frame), bool), *groups.values()])
+    rest = ~np.logical_or.reduce([np.zeros(len(numbers), bool), *groups.values()])
     return {**groups, "(unknown)": rest} if rest.any() else groups

@@ -8,9 +8,11 @@ from fuzzykb.model.cells import CategoryFinder
 from fuzzykb.model.names import Label, name_key, show, suggest
 from fuzzykb.model.variables import Output, Variable
 
-_PRESENT = re.compile(r"1|true|yes|y|(.*[ _])?(pos|positive)|malignant|present|abnormal|sick|ill|dead|died")
+_PRESENT = re.compile(
+    r"1|\+|true|yes|y|(.*[ _])?(pos|positive)|malignant|present|abnormal|sick|ill|dead|died"
+)
 _ABSENT = re.compile(
-    r"0|false|n|(no|not|non)([ _-].*)?|(.*[ _])?(neg|negative)|benign|absent|normal|healthy|control|alive"
+    r"0|-|false|n|(no|not|non)([ _-].*)?|(.*[ _])?(neg|negative)|benign|absent|normal|healthy|control|alive"
 )
 
 
@@ -43,7 +45,12 @@ def reassuring_class(output: Output) -> int | None:
         stated = output.threshold[0] if output.threshold and output.positive is None else output.positive
         likely = {positive_class(output, sizes, stated) for sizes in ([1, 2], [2, 1])}
         return 1 - likely.pop() if len(likely) == 1 else None
-    return next((at for at, name in enumerate(names) if name == "-" or _ABSENT.fullmatch(name)), None)
+    return next((at for at, name in enumerate(names) if says_absent(name)), None)
+
+
+def says_absent(label: Label) -> bool:
+    """Whether a class is named as the lack of something: `0`, `no`, `healthy`."""
+    return bool(_ABSENT.fullmatch(name_key(label)))
 
 
 def is_plain_code(label: Label) -> bool:

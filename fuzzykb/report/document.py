@@ -18,9 +18,8 @@ from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
 from fuzzykb.engine import Engine
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.evaluation import Evaluation, Plan
+from fuzzykb.evaluation import Evaluation, Plan, score_rules
 from fuzzykb.evaluation.metrics import Sample
-from fuzzykb.evaluation.runs import scored_sample
 from fuzzykb.files import FilePath
 from fuzzykb.language.phrases import condition_text, formula_text, shape_text
 from fuzzykb.model import Label
@@ -120,7 +119,7 @@ class Report:
         if self._frame is None or self._cohort is None or self._cohort.labels is None:
             return None
         plan = Plan(positive=self._positive)
-        return scored_sample(self._frame, self._model, "rules", self._cohort.labels, plan)
+        return score_rules(self._frame, {"rules": self._model}, self._cohort.labels, plan)
 
     def _events(self) -> Events:
         """The positive classes that some patients have and others lack."""

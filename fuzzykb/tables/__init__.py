@@ -7,7 +7,6 @@ from fuzzykb.tables.inputs import read_inputs
 from fuzzykb.tables.options import TableOptions
 from fuzzykb.tables.read_options import ReadOptions
 from fuzzykb.tables.reading import Table, read_pieces, read_table
-from fuzzykb.tables.repeats import repeat_groups
 from fuzzykb.tables.target import choose_target
 
 __all__ = [
@@ -22,5 +21,4 @@ __all__ = [
     "read_inputs",
     "read_pieces",
     "read_table",
-    "repeat_groups",
 ]

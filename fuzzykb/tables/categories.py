@@ -8,18 +8,27 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Category, Label
 from fuzzykb.model.cells import CategoryFinder, identity, plain
 from fuzzykb.model.names import listed, name_key, printable, show, tidy
-from fuzzykb.tables.kinds import holds_numbers
-from fuzzykb.tables.profiles import ColumnProfile, Word
+from fuzzykb.model.positive import says_absent
+from fuzzykb.tables.kinds import grade_in, holds_numbers
+from fuzzykb.tables.options import flag
+from fuzzykb.tables.profiles import ColumnProfile, Word, number_label
 
 MOST_CATEGORIES = 1000
 # Beside these, `None` is a program's word for an empty cell and not an answer.
 _EITHER_OR = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f", "positive", "negative"}
+# A `-` in fewer of the rows than this is an empty cell.
+_LEAST_DASHES = 0.05
+# These say nothing of who has them, however few patients do.
+_COMMONPLACE = re.compile(
+    r"[a-z]{0,2}\d[a-d+]?|[ivx]{1,4}[a-d]?|[+-]+|(ab?|[bo])[+-]?|\w|none|others?|unknown|trace|(ab)?normal|borderline"
+    r"|(very )?(mild|moderate|severe|critical|low|medium|high|poor|fair|good)|[<>≤≥]=? ?[\d.]+"
+)
 _OTHER_SPELLINGS = ("y", "n", "true", "false")
 
 
 def categories_of(column: ColumnProfile, target: bool = False) -> tuple[Category, ...]:
     """In a pandas Categorical's order, or else sorted: numbers first."""
-    count = len(column.levels) + len(column.words)
+    count = column.distinct
     if count > MOST_CATEGORIES:
         raise FuzzyKBError(
             f'"{column.name}" has {count:,} different values; the limit for categories is {MOST_CATEGORIES:,}'
@@ -27,26 +36,72 @@ def categories_of(column: ColumnProfile, target: bool = False) -> tuple[Category
     labels = _number_labels(column, target)
     if not holds_numbers(column) or "categorical" in column.asked:
         labels += _word_labels(column, target)
+    elif target:  # a last class such as `>3`
+        labels += [column.words[key].label for key in sorted(column.limits, key=str)]
+    if labels and _dash_is_category(column, labels, target):
+        numbers = [label for label in labels if not isinstance(label, str)]
+        words = [label for label in labels if isinstance(label, str)]
+        labels = [*numbers, *sorted([*words, "-"], key=name_key)]
     if column.ordered_categories:
         order = {identity(cell): at for at, cell in enumerate(map(plain, column.cells)) if cell is not None}
         labels.sort(key=lambda label: order.get(identity(label), len(order)))
     if column.code_words:
         return _with_words(column, labels, target)
-    return tuple(Category(label) for label in labels)
+    return _with_grades(column, labels) if not target else tuple(map(Category, labels))
+
+
+def is_commonplace(category: Category) -> bool:
+    """Whether a category can be named in a file though few patients have it: a grade, or one that the user named."""
+    key = name_key(category.label)
+    return category.code is not None or key in _EITHER_OR or bool(_COMMONPLACE.fullmatch(key))
+
+
+def _dash_is_category(column: ColumnProfile, labels: list[Label], target: bool) -> bool:
+    """A `-` means "nothing found" where no other value does, and otherwise "not filled in"."""
+    if "-" not in column.texts:
+        return False
+    if any(str(key).endswith("+") for key in column.words):  # a dipstick's -, +, ++
+        return True
+    if target and "keep" in column.asked:
+        return True
+    if any(says_absent(label) or name_key(label) in {*_EITHER_OR, "none"} for label in labels):
+        return False
+    rows = column.texts["-"].rows
+    if not target:
+        return rows > column.filled and bool(column.words)
+    if rows >= column.filled / len(labels) or len(labels) == 1 or "categorical" in column.asked:
+        return True
+    if rows < max(3, _LEAST_DASHES * len(column.numbers)):
+        return False
+    raise FuzzyKBError(
+        f'{rows:,} rows have "-" for "{column.name}". If that is a class, use {flag("keep", column.name)}. '
+        f"If those rows have no label, use {flag('missing', f'{column.name}=-')}."
+    )
+
+
+def _with_grades(column: ColumnProfile, labels: list[Label]) -> tuple[Category, ...]:
+    """Beside the grades 1, 2 and 3, `4 (anaplastic)` stands for a plain 4 too."""
+    worded = {label: grade_in(name_key(label)) for label in labels if isinstance(label, str)}
+    if len(labels) - len(worded) < 2:
+        return tuple(map(Category, labels))
+    grades = list(worded.values())
+    codes = {w: grade for w, grade in worded.items() if grade is not None and grades.count(grade) == 1}
+    # `3a` is a grade of its own.
+    codes = {w: grade for w, grade in codes.items() if not re.fullmatch(r"\w\d|[<>≤≥].*|\d\W.?", w)}
+    return tuple(Category(label, codes.get(label)) for label in labels if label not in codes.values())  # type: ignore[arg-type]
 
 
 def _number_labels(column: ColumnProfile, target: bool) -> list[Label]:
-    numbers: list[Label] = [int(n) if n.is_integer() and abs(n) < 1e15 else n for n in column.levels.tolist()]
+    numbers: list[Label] = list(map(number_label, column.levels.tolist()))
     if column.codes is None:
         return numbers
     spelt = column.tally(column.codes[np.isfinite(column.numbers)])
     if column.unit and set(spelt) != set(numbers):  # cells that carry their unit
         return [spelt[key].label for key in sorted(spelt, key=str)]
     texts = [spelt[float(number)].label for number in numbers]
-    padded = any(isinstance(text, str) and re.match(r"0\d", text) for text in texts)
     # A target keeps the caller's text, unless a marker or a stray word is all that made it text.
     own_text = target and not (column.texts and holds_numbers(column))
-    if padded or own_text:
+    if column.is_padded or own_text:
         return [
             text if isinstance(text, str) else number for text, number in zip(texts, numbers, strict=True)
         ]
@@ -57,8 +112,6 @@ def _word_labels(column: ColumnProfile, target: bool) -> list[Label]:
     words = dict(column.words)
     if "none" in column.texts and words and not set(words) <= _EITHER_OR:
         words["none"] = column.texts["none"]
-    if "-" in column.texts and any(str(key).endswith("+") for key in words):  # a dipstick's -, +, ++
-        words["-"] = column.texts["-"]
     for key in _OTHER_SPELLINGS:
         if key in words:
             others = tuple(Category(word.label) for other, word in words.items() if other != key)

@@ -1,5 +1,6 @@
 """Recognising columns that say who a row is about."""
 
+import itertools
 import re
 from collections.abc import Hashable
 
@@ -20,8 +21,22 @@ _CERTAIN_NAME = re.compile(
 )
 # These also name measurements and outcomes, so the cells must agree.
 _LIKELY_NAME = re.compile(rf"{_WHO}|#|no|nr|number|index|idx|pid|eid|uid|serial")
-_COUNT_NAME = re.compile(r"\b(platelets?|plt|count|cells|load|copies|cost|charges?|income|wbc|rbc)\b")
+_COUNT_NAME = re.compile(
+    r"\b(platelets?|plt|count|cells|load|copies|costs?|charges?|income|price|wbc|rbc|rna|dna|days|time|age)\b"
+)
+_NUMBER_NAME = re.compile(r"\b(no|nr|nbr|ref|key)\b(?! of\b)|#|(id|num|number|nummer|numero)$")
+_PATIENT_NAME = re.compile(
+    r"(?!(doctor|physician|clinician|surgeon|nurse))(.*\b(pat|pt|u?subj|participant|person|client|mrn|ssn|nhs).*"
+    r"|id|pid|seqn|(full |sur|last )?name)"
+)
+_TITLED = re.compile(r"(dr|mr|mrs|ms|miss|prof|herr|frau|mme)\.? .+")
+_NAME_PART = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,]?")
+# With fewer, capitalised phrases such as `Heart Failure` are too easily all of that form.
+_FEWEST_NAMES = 8
+# Were it a measurement, this many pairs of patients would have shared a value.
+_EXPECTED_TIES = 12
 _CODE = re.compile(r"[a-z]{0,8}[-_ #/]?\d{2,}[-\w/]*|[0-9a-f-]{16,}")
+_BAND = re.compile(r"\d{1,3}(\.\d+)? ?[-–/] ?\d{1,3}(\.\d+)?( |$)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?(z|[+-]\d\d:?\d\d)?"
 _DATE = re.compile(
@@ -48,41 +63,113 @@ def has_identifier_name(name: str) -> bool:
     return bool(_CERTAIN_NAME.fullmatch(name_words(name))) and (not name or any(map(str.isalnum, name)))
 
 
+def names_a_patient(name: str) -> bool:
+    """Of an identifier: whether it is called a person's, and not a ward's or a visit's."""
+    return bool(_PATIENT_NAME.fullmatch(name_words(name)))
+
+
 def is_identifier(column: ColumnProfile) -> bool:
+    """By the column alone. `patients.find_identifiers` also looks at the rest of the table."""
     if has_identifier_name(column.name):
         return True
-    distinct, filled = len(column.levels) + len(column.words), len(column.ordered) + column.word_rows
+    distinct, filled = column.distinct, column.filled
     if not column.whole or not filled:
         return False
-    if _LIKELY_NAME.fullmatch(name_words(column.name)) and (distinct > 2 or distinct == filled):
+    words = name_words(column.name)
+    fewest = 3 if names_a_patient(column.name) else min(20, filled / 2)
+    if _LIKELY_NAME.fullmatch(words) and (distinct >= fewest or distinct == filled):
         return True
-    if distinct < 0.95 * filled or filled < 0.9 * len(column.numbers):
-        return False
+    is_full = filled >= 0.9 * len(column.numbers)
     if column.word_rows > len(column.ordered):
-        return filled >= 3 and all(_CODE.fullmatch(str(key)) and not is_date(key) for key in column.words)
-    return _counts_rows(column) or _is_record_number(column)
+        if is_full and distinct >= 0.95 * filled >= 2.8:
+            return all(_CODE.fullmatch(str(key)) and not is_date(key) for key in column.words)
+        return _are_numbered(column) or _are_names(column)
+    if not is_full or distinct < 0.5 * filled:
+        return False
+    return _counts_rows(column) or _never_ties(column) or _is_record_number(column)
+
+
+def is_serial(column: ColumnProfile) -> bool:
+    """Whether the values count up, with few gaps, from where a count would start."""
+    levels = column.levels
+    starts = levels[0] in (0, 1) or (levels[0] > 100 and levels[0] % 100 == 1)
+    return bool(column.whole and starts and levels[-1] - levels[0] < 1.25 * len(levels))
+
+
+def is_rounded(column: ColumnProfile) -> bool:
+    """As doses and cell counts are, and numbers that only name something are not."""
+    return bool(len(column.levels) and (column.levels % 5 == 0).mean() > 0.7)
 
 
 def is_date(key: object) -> bool:
     return bool(_DATE.fullmatch(str(key)))
 
 
+def _are_numbered(column: ColumnProfile) -> bool:
+    """Many codes with one stem, as in `P001` and `P002`."""
+    keys = [str(key) for key in itertools.islice(column.words, _HEAD_ROWS)]
+    stems = {re.sub(r"\d+", "0", key) for key in keys}
+    if len(keys) < 20 or len(stems) > 1 or is_date(keys[0]) or "icd" in name_words(column.name):
+        return False
+    return bool(_CODE.fullmatch(max(keys, key=len))) and not holds_bands(column)
+
+
+def holds_bands(column: ColumnProfile) -> bool:
+    """Whether the words are measurements, such as `120/80` or `20-29`."""
+    return 2 * sum(bool(_BAND.match(str(key))) for key in column.words) > len(column.words)
+
+
+def _are_names(column: ColumnProfile) -> bool:
+    """Whether nearly every value has a title, or is two to four capitalised words."""
+    labels = [str(word.label) for word in itertools.islice(column.words.values(), _HEAD_ROWS)]
+    if sum(bool(_TITLED.fullmatch(label.lower())) for label in labels) >= max(2, 0.5 * len(labels)):
+        return True
+    parts = [label.split() for label in labels]
+    names = [
+        own
+        for own in parts
+        if 2 <= len(own) <= 4
+        and own[0][0].isupper()
+        and own[-1][0].isupper()
+        and all(map(_NAME_PART.fullmatch, own))
+    ]
+    return len(labels) >= _FEWEST_NAMES and len(names) >= 0.9 * len(labels)
+
+
 def _counts_rows(column: ColumnProfile) -> bool:
     levels = column.levels
     if len(levels) < max(10, len(column.ordered)):
         return False
-    # No measurement gives a hundred patients a different value each within so narrow a span.
-    if len(levels) >= 100 and levels[-1] <= levels[0] + 2 * len(levels):
-        return True
     return bool((levels[0] in (0, 1) or levels[0] >= 1000) and (np.diff(column.ordered) == 1).all())
 
 
-def _is_record_number(column: ColumnProfile) -> bool:
+def _never_ties(column: ColumnProfile) -> bool:
+    """Numbers that are handed out never repeat, where a measurement is as often equal to another as one apart."""
     levels = column.levels
-    if len(levels) < 10 or levels[0] < 0 or (levels % 10 == 0).mean() > 0.5:  # cell counts are rounded
+    if (
+        len(levels) < (50 if column.position == 0 else 100)
+        or np.median(np.diff(levels)) == np.diff(levels).min() > 1
+    ):
+        return False  # too few to tell, or the even steps of a made-up table
+    reach = 5
+    close = np.searchsorted(levels, levels + reach, "right") - np.arange(len(levels)) - 1
+    expected, ties = close.sum() / reach, len(column.ordered) - len(levels)
+    return bool(expected >= _EXPECTED_TIES and ties <= expected / 20)
+
+
+def _is_record_number(column: ColumnProfile) -> bool:
+    """Large whole numbers, too far apart for ties to tell anything."""
+    levels, words = column.levels, name_words(column.name)
+    if len(levels) < 10 or levels[0] < 0 or is_rounded(column) or _COUNT_NAME.search(words):
         return False
-    if _COUNT_NAME.search(name_words(column.name)):
-        return False
-    if column.position == 0:
-        return bool(levels[len(levels) // 2] >= 50_000)
+    middle, span = levels[len(levels) // 2], levels[-1] - levels[0]
+    if _NUMBER_NAME.search(words) and middle >= 1000:
+        return True
+    if column.position == 0 and middle >= 20_000 and not column.unit:
+        return True
+    is_even = (
+        np.abs((levels - levels[0]) / span - np.linspace(0, 1, len(levels))).max() < 1.6 / len(levels) ** 0.5
+    )
+    if is_even and len(levels) >= 50 and span >= 50_000:  # Kolmogorov and Smirnov's test, at 1%
+        return True
     return bool(levels[0] >= 1e6 and len(f"{levels[0]:.0f}") == len(f"{levels[-1]:.0f}"))

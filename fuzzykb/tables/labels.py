@@ -13,6 +13,8 @@ from fuzzykb.model.cells import CellReader, State, describe, plain
 from fuzzykb.model.names import counted, name_key, show
 from fuzzykb.tables import find_column, read_inputs
 from fuzzykb.tables.columns import position_of
+from fuzzykb.tables.missing_codes import without_codes
+from fuzzykb.tables.profiles import profile_column
 
 
 def read_labels(
@@ -36,7 +38,8 @@ def read_labels(
     output = model.outputs[at]
     if len(output.categories) == 1:
         raise FuzzyKBError(f"{output.name} has only one class, so there is nothing to measure.")
-    variable = Input(show(column), output.unit, categories=output.categories)
+    codes = without_codes(profile_column(frame[column], 0), None, [], is_target=True, ask=False).missing
+    variable = Input(show(column), output.unit, categories=output.categories, missing=codes)
     values, states = read_inputs(frame[[column]], [variable])[0]
     states = np.zeros(len(frame), np.uint8) if states is None else states
     if len(wrong := np.flatnonzero(states == State.UNREADABLE)):

@@ -1,36 +1,40 @@
 """Finding columns that give the target away."""
 
-import re
-
 import numpy as np
 
 from fuzzykb.model import Input, Variable
 from fuzzykb.model.cells import Floats
 from fuzzykb.tables.arrays import Positions
-from fuzzykb.tables.columns import name_words
 from fuzzykb.tables.options import flag
+from fuzzykb.tables.profiles import ColumnProfile
+from fuzzykb.tables.repeats import value_codes
 
-_FOLLOW_UP = re.compile(
-    r"(d |fu ?|surv |event |os |pfs |dfs |rfs )?time( (days|months|years))?|(.* )?follow ?up( .*)?"
-    r"|(.* )?survival( (time|days|months|years))?|(os|pfs|dfs|rfs|fu) (days|months|years)"
-    r"|(time|days|months|years) (to|until) (event|death|recurrence|relapse|progression|discharge)"
-)
 _FEWEST_ROWS = 20
 _MOST_ROWS = 50_000
+# No test agrees with an outcome in every one of this many patients.
+_FEWEST_FOR_A_COPY = 100
+
+
+def is_copy(column: ColumnProfile, y: Positions) -> bool:
+    """Whether a column is the target's classes under other names."""
+    classes = y.max() + 1
+    if not classes - 1 <= column.distinct <= classes or len(y) < _FEWEST_FOR_A_COPY:
+        return False
+    codes = value_codes(column)
+    # A class can be left blank, as "no disorder" often is.
+    return bool(
+        np.bincount(y).min() >= 5 and len(np.unique(codes)) == len(np.unique(codes * classes + y)) == classes
+    )
 
 
 def leak_notes(inputs: list[Input], values: Floats, target: Variable, y: Floats) -> list[str]:
-    notes = []
     stride = len(y) // _MOST_ROWS + 1
-    for variable, column in zip(inputs, values, strict=True):
-        if _predicts(variable, column[::stride], target, y[::stride]):
-            reason = f'"{variable.name}" alone gives "{target.name}" away almost perfectly'
-        elif not variable.categories and _FOLLOW_UP.fullmatch(name_words(variable.name)):
-            reason = f'"{variable.name}" is named like a follow-up time, which gives an outcome away'
-        else:
-            continue
-        notes.append(f"{reason}. If it is not known before the outcome, use {flag('ignore', variable.name)}.")
-    return notes
+    return [
+        f'"{variable.name}" alone gives "{target.name}" away almost perfectly. '
+        f"If it is not known before the outcome, use {flag('ignore', variable.name)}."
+        for variable, column in zip(inputs, values, strict=True)
+        if _predicts(variable, column[::stride], target, y[::stride])
+    ]
 
 
 def _predicts(variable: Input, x: Floats, target: Variable, y: Floats) -> bool:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from fuzzykb.errors import FuzzyKBError
@@ -13,7 +14,10 @@ _COLUMN_LISTS = ("ignore", "keep", "zero_missing", "zero_real", "numeric", "cate
 
 @dataclass(frozen=True)
 class TableOptions:
-    """`words` maps a column to a word for each code. `advise` looks for leaks and repeated rows."""
+    """`words` maps a column to a word for each code, and `missing` to its codes for missing.
+
+    `group` says whose each row is. `advise` looks across the columns for identifiers, leaks and copies.
+    """
 
     target: Hashable | None = None
     ignore: Sequence[Hashable] = ()
@@ -21,10 +25,13 @@ class TableOptions:
     drop_repeats: bool = False
     units: Mapping[Any, str] = field(default_factory=dict)
     words: Mapping[Any, Mapping[Label, str]] = field(default_factory=dict)
+    missing: Mapping[Any, Any] = field(default_factory=dict)
     zero_missing: Sequence[Hashable] = ()
     zero_real: Sequence[Hashable] = ()
     numeric: Sequence[Hashable] = ()
     categorical: Sequence[Hashable] = ()
+    group: Hashable | None = None
+    split_repeats: bool = False
     advise: bool = True
 
     def __post_init__(self) -> None:
@@ -39,6 +46,10 @@ class TableOptions:
             raise FuzzyKBError(
                 'words maps columns to their codes, as in {"Outcome": {0: "healthy", 1: "diabetic"}}'
             )
+        if not isinstance(self.missing, Mapping):
+            raise FuzzyKBError('missing maps columns to their codes, as in {"BMI": [777, 999]}')
+        lists = {name: [c] if isinstance(c, str | Real) else list(c) for name, c in self.missing.items()}
+        object.__setattr__(self, "missing", lists)
 
 
 NO_TABLE_OPTIONS = TableOptions()

@@ -1,5 +1,6 @@
 """What one column of a training table holds, and what the user said about it."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Label
@@ -19,6 +21,8 @@ from fuzzykb.tables.inputs import read_coded
 from fuzzykb.tables.options import TableOptions, flag
 from fuzzykb.tables.units import plain_numbers, unit_in_cells
 
+FEW_VALUES = 10
+_PADDED = re.compile(r"\s*0\d[\d.]*\s*")
 _OPPOSITES = (("numeric", "categorical"), ("zero-missing", "zero-real"), ("ignore", "keep"))
 
 
@@ -43,6 +47,7 @@ class ColumnProfile:
     code_words: Mapping[Label, str] = field(default_factory=dict)
     asked: frozenset[str] = frozenset()
     is_feature: bool = False  # of an image
+    missing: tuple[Label, ...] = ()  # codes, whose cells have been emptied
 
     @cached_property
     def name(self) -> str:
@@ -78,6 +83,48 @@ class ColumnProfile:
     @cached_property
     def word_rows(self) -> int:
         return sum(word.rows for word in self.words.values())
+
+    @property
+    def distinct(self) -> int:
+        return len(self.levels) + len(self.words)
+
+    @property
+    def filled(self) -> int:
+        return len(self.ordered) + self.word_rows
+
+    @cached_property
+    def limits(self) -> dict[str | float, float]:
+        """The words that are results beyond a limit, such as `<0.01`, each with that limit."""
+        reader = CellReader(Input("", self.unit))
+        signed = {key: reader.read(w.label) for key, w in self.words.items() if str(key)[0] in "<>≤≥"}
+        return {key: value for key, (value, state) in signed.items() if not state.invalid}
+
+    @cached_property
+    def strays(self) -> dict[str | float, Word]:
+        """The words that can't be read as a measurement."""
+        return {key: word for key, word in self.words.items() if key not in self.limits}
+
+    @cached_property
+    def is_padded(self) -> bool:
+        """Whether any number is written with a leading zero, as in `0389`."""
+        return any(isinstance(cell, str) and _PADDED.fullmatch(cell) for cell in self.cells)
+
+    def without(self, missing: Iterable[Label]) -> "ColumnProfile":
+        """The same column with these codes for missing as empty cells."""
+        known = set(map(identity, self.missing))
+        new = {key: code for code in missing if (key := identity(code)) not in known}
+        if not new:
+            return self
+        coded = np.isin(self.numbers, [key for key in new if isinstance(key, float)])
+        if self.codes is not None:
+            is_code = [cell is not None and identity(cell) in new for cell in map(plain, self.cells)]
+            coded |= np.array(is_code)[self.codes]
+        spelt = [number_label(key) if isinstance(key, float) else code for key, code in new.items()]
+        return replace(self.emptied(coded), missing=(*self.missing, *spelt))
+
+    def emptied(self, rows: NDArray[np.bool_]) -> "ColumnProfile":
+        codes = None if self.codes is None else np.where(rows, len(self.cells) - 1, self.codes)
+        return replace(self, numbers=np.where(rows, np.nan, self.numbers), codes=codes)
 
     def tally(self, codes: Positions) -> dict[str | float, Word]:
         """The values of the cells with these codes, each with all its spellings counted together."""
@@ -141,12 +188,34 @@ def profile_table(frame: pd.DataFrame, options: TableOptions) -> list[ColumnProf
         for pair in filter(given.issuperset, _OPPOSITES):
             first, second = (flag(option, column_name(column)) for option in pair)
             raise FuzzyKBError(f"{first} and {second} contradict each other")
-    return [
+    missing: list[list[Label]] = [[] for _ in columns]
+    for name, codes in options.missing.items():
+        at = require_position(columns, name)
+        missing[at] += [
+            tidy(code) if isinstance(code, str) else code for code in map(plain, codes) if code is not None
+        ]
+        if not codes or "none" in map(identity, missing[at]):
+            asked[at].add("no-codes")
+        if "zero-real" in asked[at] and 0 in map(identity, missing[at]):
+            said = flag("missing", f"{show(name)}=0"), flag("zero-real", show(name))
+            raise FuzzyKBError(f"{said[0]} and {said[1]} contradict each other")
+    profiles = [
         profile_column(
             series, at, units.get(at) or None, code_words=words.get(at, {}), asked=frozenset(asked[at])
         )
         for at, (_, series) in enumerate(frame.items())
     ]
+    # A marker such as `none` needs no declaring, unless the column would take it for a category.
+    return [
+        column.without(
+            code for code in codes if identity(code) not in MARKERS or identity(code) in column.texts
+        )
+        for column, codes in zip(profiles, missing, strict=True)
+    ]
+
+
+def number_label(number: float) -> Label:
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number
 
 
 def _commonest(spellings: dict[Label, int]) -> Label:

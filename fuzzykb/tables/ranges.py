@@ -8,9 +8,9 @@ from fuzzykb.model.cells import Floats
 from fuzzykb.tables.profiles import ColumnProfile
 from fuzzykb.tables.rounding import round_down, round_step, round_to, round_up
 
-# Codes for "not known" in many registries. They are valid only where the other values make room.
-_NINES = (-9999.0, -999.0, -99.0, 999.0, 9999.0, 99999.0)
 _LARGEST = 1e300
+# A value this many times beyond the 1st or 99th percentile of a narrow column is a slip.
+_SLIP = 4.5
 
 
 def missing_zeros(columns: list[ColumnProfile]) -> list[ColumnProfile]:
@@ -30,7 +30,6 @@ def _zero_rows(column: ColumnProfile) -> bytes:
 
 def _zeros_stand_apart(ordered: Floats, levels: Floats) -> bool:
     """Whether zeros lie far below a many-valued positive measurement, as a code for missing does."""
-    ordered = ordered[np.searchsorted(ordered, _NINES[2], "right") :]
     start, end = np.searchsorted(ordered, 0, "left"), np.searchsorted(ordered, 0, "right")
     if start == end or start > len(ordered) // 100:
         return False
@@ -51,9 +50,6 @@ def generous_range(ordered: Floats, zero_missing: bool) -> tuple[float, float]:
     has_zero = len(usual) < len(ordered) and not zero_missing
     if not len(usual):
         return 0.0, 1.0
-    if usual[0] in _NINES or usual[-1] in _NINES:
-        others = usual[~np.isin(usual, _NINES)]
-        usual = others if len(others) > 1 else usual
     usual = usual.clip(-_LARGEST, _LARGEST)
     tail = _tail(usual, 100)
     low, high = float(usual[tail]), float(usual[-1 - tail])
@@ -66,20 +62,19 @@ def generous_range(ordered: Floats, zero_missing: bool) -> tuple[float, float]:
         if not (-high / 3 <= usual[0] < 0 and low < high / 10):
             # The sickest patients trail off from the rest, where a wild entry leaps.
             least, greatest = _unbroken(positive, 1.51)
-            # A value only just past a limit is a patient, not a slip of unit or digit.
-            least = min(least, float(positive[np.searchsorted(positive, low / 4.5)]))
-            greatest = max(greatest, float(positive[np.searchsorted(positive, high * 4.5, "right") - 1]))
+            # A value only just past a limit is a patient, not a slip of unit or digit. So is one far past it,
+            # where the column spreads by ratios: a TSH can be a hundred times the usual, and a sodium can't.
+            middle = float(positive[len(positive) // 2])
+            floor = low / max(_SLIP, min(middle / low, 1e6) ** 2)
+            spread = min(float(positive[-1 - _tail(positive, 20)]), high) / middle
+            ceiling = high * max(_SLIP, min(spread, 1e2) ** 4)
+            floor = floor if floor > middle / 20 else 0.0
+            least = min(least, float(positive[np.searchsorted(positive, floor)]))
+            greatest = max(greatest, float(positive[np.searchsorted(positive, ceiling, "right") - 1]))
             reaches_zero = has_zero or (min(low, least) < high / 100 and not zero_missing)
             return 0.0 if reaches_zero else _down(min(low / 3, least)), _up(max(3 * high, greatest))
     span = max(high, 0) - low
     return _down(min(3 * low, low - span)), _up(max(3 * high, high + span, 0))
-
-
-def missing_nines(levels: Floats, low: float, high: float) -> tuple[int, ...]:
-    """The registry codes for "not known" that a column holds outside its range."""
-    if low <= levels[0] and levels[-1] <= high:
-        return ()
-    return tuple(int(code) for code in _NINES if code in levels and not low <= code <= high)
 
 
 def rounded_median(values: Floats, whole: bool) -> float:

@@ -14,10 +14,11 @@ from fuzzykb.model.names import RESULT_COLUMNS, counted, listed, name_key, show
 from fuzzykb.tables.categories import categories_of
 from fuzzykb.tables.columns import name_words, require_position
 from fuzzykb.tables.declarations import examples
+from fuzzykb.tables.follow_up import is_named_follow_up
 from fuzzykb.tables.identifiers import is_identifier
-from fuzzykb.tables.kinds import FEW_VALUES, USUAL_CATEGORIES, Kind, holds_numbers, kind_of
+from fuzzykb.tables.kinds import USUAL_CATEGORIES, Kind, holds_codes, holds_numbers, kind_of
 from fuzzykb.tables.options import NO_TABLE_OPTIONS, TableOptions, flag
-from fuzzykb.tables.profiles import ColumnProfile, profile_table
+from fuzzykb.tables.profiles import FEW_VALUES, ColumnProfile, profile_table
 
 _CERTAIN_NAME = re.compile(r"target|outcome")
 _LIKELY_NAME = re.compile(
@@ -25,6 +26,7 @@ _LIKELY_NAME = re.compile(
     r"|(.* )?(died|death|dead|mortality|survived|event|recurrence|readmitted)"
 )
 _SEX_NAME = re.compile(r"(.* )?(sex|gender|male|female)( .*)?")
+_STRAY_SHARE = 0.02
 _SEXES = ({"m", "f"}, {"male", "female"}, {"man", "woman"})
 
 
@@ -55,7 +57,7 @@ def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> t
     if kind_of(column) == Kind.EMPTY or ("numeric" in column.asked and not len(column.levels)):
         raise FuzzyKBError(f'the target "{column.name}" has no {"numbers" if column.words else "values"}')
     numeric = _is_numeric(column)
-    distinct = len(column.levels) + len(column.words)
+    distinct = column.distinct
     if not numeric and not column.asked & {"categorical", "keep"} and _too_varied(column, distinct):
         raise FuzzyKBError(
             f'the target "{column.name}" has {distinct:,} different values, too many to be classes. '
@@ -77,6 +79,8 @@ def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> t
         among = f", {len(unread):,} of them unreadable: {examples(column, unread)}" if len(unread) else ""
         rows = counted(int(np.count_nonzero(states)), "row")
         notes.append(f'Left out {rows} without a label in "{column.name}"{among}.')
+        if categories and "-" in column.texts and "-" not in (category.label for category in categories):
+            notes[-1] += f' If "-" is a class, use {flag("keep", column.name)}.'
     if categories and len(values) >= 20:
         sizes = np.bincount(values[~np.isnan(values)].astype(np.intp))
         if lone := [show(categories[at].label) for at in np.flatnonzero(sizes == 1)]:
@@ -101,6 +105,8 @@ def _is_numeric(column: ColumnProfile) -> bool:
     if "categorical" in column.asked or column.ordered_categories or not holds_numbers(column):
         return False
     levels, rows = len(column.levels), len(column.ordered)
+    if levels <= USUAL_CATEGORIES and holds_codes(column, rows) and column.is_padded:
+        return False
     if column.whole:
         return levels > FEW_VALUES or (levels > 5 and 2 * levels > rows)
     return levels > FEW_VALUES or (levels > 2 and 5 * levels > rows)
@@ -116,6 +122,8 @@ def _guess(columns: list[ColumnProfile]) -> tuple[ColumnProfile, str]:
     columns = [column for column in columns if column.words or len(column.levels) or _named(column)]
     if not columns:
         raise FuzzyKBError("the table has no column left to predict")
+    # A few stray cells beside a table are no column to predict.
+    columns = [c for c in columns if c.filled > _STRAY_SHARE * len(c.numbers) or _named(c)] or columns
     last = columns[-1]
     if _named(last) and not is_identifier(last):
         return last, "it is the last column"
@@ -123,6 +131,10 @@ def _guess(columns: list[ColumnProfile]) -> tuple[ColumnProfile, str]:
     named = [column for column in usable if _named(column)]
     certain = [column for column in named if _CERTAIN_NAME.fullmatch(name_words(column.name))]
     classes = [column for column in usable if not _is_numeric(column)]
+    times = {column.position for column in columns if is_named_follow_up(column)}
+    events = [column for column in named if times & {column.position - 1, column.position + 1}]
+    if len(events) == 1 and not certain:
+        return events[0], "its name suggests it, and it stands beside a follow-up time"
     if last in classes and not certain:
         rival = f', though "{named[0].name}" is named like one' if named else ""
         return last, f"it is the last column{rival}"

@@ -1,15 +1,15 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from interval_coverage import Population, coverage
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 import fuzzykb
-from fuzzykb.evaluation import Plan
-from fuzzykb.evaluation.folds import fold_numbers, patient_numbers
 from fuzzykb.learners import METHODS
 from fuzzykb.model import Category, Variable
 from fuzzykb.model.positive import positive_class
@@ -47,12 +47,12 @@ def test_a_fixed_file_on_a_hand_worked_table():
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
     assert found["intervals"]["sensitivity"] == pytest.approx(
-        list(binomtest(3, 5).proportion_ci(method="wilson"))
+        list(binomtest(3, 5).proportion_ci(method="exact"))
     )
     assert [(group["group"], group["accuracy"]) for group in found["subgroups"]] == [("f", 0.8), ("m", 0.6)]
-    assert "The positive class is yes. An unanswered patient counts as wrong." in " ".join(
-        str(evaluation).split()
-    )
+    assert "an unanswered patient counts as wrong." in " ".join(str(evaluation).split())
+    among = found["among_answered"]
+    assert (among["rows"], among["accuracy"], among["sensitivity"]) == pytest.approx((9, 7 / 9, 0.75))
     assert fuzzykb.evaluate(TABLE, rules=RULES, positive="no").results[0]["sensitivity"] == 0.8
 
 
@@ -65,6 +65,11 @@ def test_it_knows_the_table_that_a_file_was_learned_from(clinic):
     kb = fuzzykb.learn(clinic[:300], ignore="smoker")
     assert fuzzykb.evaluate(clinic[:300].iloc[::-1, ::-1], rules=kb).on_training_data
     assert not fuzzykb.evaluate(clinic[300:], rules=kb).on_training_data
+    gappy = clinic[300:].assign(ill=lambda frame: frame["ill"].mask(frame.index % 9 == 0))
+    gappy.loc[gappy.index[:9], "sugar"] = 999
+    refitted = fuzzykb.learn(gappy, start=kb, refit=True, missing={"sugar": 999})
+    for rules, frame in ((refitted, clinic[:300]), (refitted, gappy), (fuzzykb.learn(gappy), gappy)):
+        assert fuzzykb.evaluate(frame, rules=rules).on_training_data
 
 
 def test_cross_validation_equals_a_plain_loop(clinic):
@@ -76,10 +81,10 @@ def test_cross_validation_equals_a_plain_loop(clinic):
     ]
     right, aucs = [], []
     for train, test in StratifiedKFold(4, shuffle=True, random_state=0).split(clinic, clinic["ill"]):
-        results = fuzzykb.learn(clinic.iloc[train]).predict(clinic.iloc[test])
+        results = fuzzykb.learn(clinic.iloc[train]).predict(clinic.iloc[test], guess=True)
         right += (results["ill"] == clinic["ill"].iloc[test]).tolist()
         aucs.append(roc_auc_score(clinic["ill"].iloc[test], results["ill:1"]))
-    assert [found.results[0][name] for name in ("accuracy", "auc")] == pytest.approx(
+    assert [found.results[0]["with_guesses"][name] for name in ("accuracy", "auc")] == pytest.approx(
         [np.mean(right), np.mean(aucs)]
     )
     assert 0.7 < found.results[0]["calibration_slope"] < 1.3
@@ -103,13 +108,72 @@ def test_with_shuffled_labels_every_method_scores_at_chance(method):
     assert np.diff(found["intervals"]["accuracy"]) > 0.1  # as wide as for 300 patients, not 900
 
 
-def test_repeats_and_groups_join_up_and_stay_in_one_fold():
-    frame = pd.DataFrame(
-        {"who": list("aabcdefg"), "x": [1, 2, 2, 3, 4, 5, 6, 7], "y": [8, 9, 9, 1, 2, 3, 4, 5]}
+def test_guesses_stand_beside_the_answered(run):
+    rules = RULES.text.replace("range 0 to 100", "range 0 to 100 assume 60 usually 20 to 80\ninput z")
+    rules += "\nrule z: if z > 9 then ill is yes with 1 points"
+    Path("g.rules").write_text(rules)
+    TABLE.assign(z=1).to_csv("t.csv", index=False)
+    (found,) = json.loads(run("evaluate", "t.csv", "--rules", "g.rules", "--format", "json").stdout)[
+        "results"
+    ]
+    views = (found, found["among_answered"], found["with_guesses"])
+    assert [view["sensitivity"] for view in views] == [0.6, 0.75, 0.8]
+    assert (found["answered"], found["with_guesses"]["answered"]) == (0.9, 1)
+    lines = [
+        " ".join(line.split()) for line in run("evaluate", "t.csv", "--rules", "g.rules").stdout.splitlines()
+    ]
+    assert {"among the answered with guesses", "answered 0.900 1.000"} <= set(lines)
+    assert "sensitivity 0.750 (0.19-0.99) 0.800 (0.28-0.99)" in lines
+    page = run("report", "g.rules", "--data", "t.csv").stdout
+    assert all(
+        text in page for text in ("Among the answered", "With guesses", "0.750 (0.19-0.99)", "0.600 (")
     )
-    patients = patient_numbers(frame, ["x", "y"], Plan(group="who"), [])
-    assert patients.tolist() == [0, 0, 0, 1, 2, 3, 4, 5]
-    assert len(set(fold_numbers(patients, None, Plan(folds=3))[:3])) == 1
+
+
+def test_several_files_and_several_subgroups(run):
+    Path("a.rules").write_text(RULES.text)
+    Path("b.rules").write_text(RULES.text.replace("no, yes", "yes, no").replace("> 50", "> 65"))
+    Path("c.rules").write_text(RULES.text.replace("no, yes", "no, yes, maybe"))
+    TABLE.assign(ward=list("aaaaabbbbb"), who=list("ABCDEFGHIJ")).to_csv("t.csv", index=False)
+    options = ["--rules", "a.rules", "--rules", "b.rules", "--by", "sex", "--by", "ward"]
+    results = json.loads(run("evaluate", "t.csv", *options, "--format", "json").stdout)["results"]
+    assert [(entry["method"], entry["sensitivity"]) for entry in results] == [
+        ("a.rules", 0.6),
+        ("b.rules", 0.4),
+    ]
+    groups = [(group["by"], group["group"]) for group in results[1]["subgroups"]]
+    assert groups == [("sex", "f"), ("sex", "m"), ("ward", "a"), ("ward", "b")]
+    assert "ward b: 5 rows" in run("evaluate", "t.csv", *options).stdout
+    assert "can't be compared" in run("evaluate", "t.csv", *options, "--rules", "c.rules", code=2).stderr
+    assert "would name them all" in run("evaluate", "t.csv", *options, "--by", "who", code=2).stderr
+
+
+def test_a_code_among_the_labels_is_no_label(clinic):
+    kb = fuzzykb.learn(clinic)
+    coded = clinic.assign(ill=np.where(np.arange(400) < 20, 9, clinic["ill"]))
+    assert fuzzykb.evaluate(coded, rules=kb).rows == fuzzykb.evaluate(coded, folds=2).rows == 380
+    coded["ill"] = coded["ill"].replace(9, 2)
+    assert fuzzykb.evaluate(coded, rules=kb, missing={"ill": 2}).rows == 380
+
+
+@pytest.mark.parametrize(
+    "population",
+    [
+        Population(300, (0.97, 0.03), separation=5, missed=0.2),
+        Population(100, (0.5, 0.5), "1 in 20 has 40 visits", withheld=0.05),
+        Population(60, visits="skewed visits", freedom=5),
+    ],
+)
+def test_intervals_cover_the_truth(population):
+    found = coverage(population.studies(100, size=50_000))
+    assert min(share for share, _ in found.values()) >= 0.92
+
+
+def test_an_interval_is_no_wider_than_it_must_be():
+    found = coverage(Population(1000, (0.5, 0.5)).studies(5, size=1000))
+    # By hand, for an accuracy of 0.84 and Hanley and McNeil's error of an AUC of 0.92.
+    assert found["accuracy"][1] == pytest.approx(3.92 * (0.84 * 0.16 / 1000) ** 0.5, rel=0.1)
+    assert found["auc"][1] == pytest.approx(3.92 * 0.009, rel=0.15)
 
 
 def test_rows_that_are_alike_by_chance_are_different_patients():

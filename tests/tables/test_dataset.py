@@ -4,7 +4,7 @@ import pytest
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Category
-from fuzzykb.tables import TableOptions, choose_target, prepare, read_inputs, repeat_groups
+from fuzzykb.tables import TableOptions, choose_target, prepare, read_inputs
 
 ROWS = 60
 LEVELS = [80.0 + 2 * (at * 7 % ROWS) for at in range(ROWS)]  # 80 to 198, shuffled
@@ -202,7 +202,7 @@ def test_a_target_named_like_a_result_column():
 
 def test_leaks():
     y = cycle(0, 0, 1, 0, 1)
-    columns = {"copy": ["ab"[c] for c in y], "cost": np.add(LEVELS, np.multiply(y, 200)), "time": LEVELS}
+    columns = {"copy": ["ab"[c] for c in y], "cost": np.add(LEVELS, np.multiply(y, 200))}
     assert all(noted(learn(columns), f"--ignore {name}") for name in columns)
     assert not noted(learn(columns), "--ignore level")
     assert not noted(learn(columns, advise=False), "--ignore")
@@ -211,8 +211,6 @@ def test_leaks():
 
 def test_repeats():
     frame = pd.DataFrame({"x": ["1", "1.0", "2", None, "?"], "y": ["Yes", "yes", "no", "no", "no"]})
-    assert repeat_groups(frame, ["x", "y"]).tolist() == [0, 0, 1, 2, 2]
-    assert noted(prepare(frame), "--drop-repeats")
     assert prepare(frame, TableOptions(drop_repeats=True)).rows.tolist() == [0, 2, 3]
 
 

@@ -60,4 +60,4 @@ def test_zeros(data):
 
 def test_advice(data):
     assert "only 302 of 1,025" in " ".join(load(data / "as-published/heart.csv").notes)
-    assert "--ignore time" in " ".join(load(data / "wpbc.csv").notes)
+    assert "--keep time" in " ".join(load(data / "wpbc.csv").notes)

@@ -1,0 +1,98 @@
+"""An evaluation's figures as tables of text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fuzzykb.model import Label
+from fuzzykb.model.names import aligned, show
+
+Entry = dict[str, Any]
+
+TITLES = {
+    "answered": "answered",
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "ppv": "positive predictive value",
+    "npv": "negative predictive value",
+    "f1": "F1",
+    "kappa": "kappa",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "calibration_slope": "calibration slope",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r_squared": "R-squared",
+    "by_otherwise": "decided by otherwise",
+    "assumed": "on assumed values",
+    "rules": "rules",
+    "conditions": "conditions",
+    "inputs": "inputs",
+    "seconds": "seconds a fit",
+}
+MAIN_FIGURES = (
+    "answered",
+    "accuracy",
+    "balanced_accuracy",
+    "sensitivity",
+    "specificity",
+    "auc",
+    "brier",
+    "rmse",
+    "mae",
+    "r_squared",
+    "rules",
+    "seconds",
+)
+_FORMATS = {
+    "rules": ".3g",
+    "conditions": ".3g",
+    "inputs": ".4g",
+    "seconds": ".2g",
+    "rmse": ".4g",
+    "mae": ".4g",
+}
+
+
+def views(entry: Entry, full: bool) -> dict[str, Entry]:
+    """An entry's sets of figures by their headings. Where everyone is answered there is one, with no heading."""
+    if entry["answered"] == 1:
+        return {"": entry}
+    found = {
+        "among the answered": entry | entry["among_answered"] | {"answered": entry["answered"]},
+        "with guesses": entry | entry["with_guesses"],
+    }
+    return found | {"of all patients": entry} if full else found
+
+
+def figures_table(title: str, entries: Sequence[Entry], names: Sequence[str], full: bool) -> str:
+    columns = [(entry["method"], *view) for entry in entries for view in views(entry, full).items()]
+    rows = [[title, *(method for method, _, _ in columns)]]
+    if any(heading for _, heading, _ in columns):
+        rows.append(["", *(heading for _, heading, _ in columns)])
+    rows += [[TITLES[name], *(cell(view, name) for _, _, view in columns)] for name in names]
+    return "\n".join(aligned(rows))
+
+
+def confusion_table(entry: Entry, classes: Sequence[Label]) -> str:
+    names = [show(label) for label in classes]
+    rows = [[entry["method"], *(f"said {name}" for name in names), "no answer"]]
+    rows += [
+        [f"  truly {name}", *map(str, row)]
+        for name, row in zip(names, entry["confusion_matrix"], strict=True)
+    ]
+    return "\n".join(aligned(rows))
+
+
+def cell(entry: Entry, name: str) -> str:
+    if entry[name] is None:
+        return "-"
+    ends = entry["intervals"].get(name) if name != "answered" else None
+    text = format(entry[name], _FORMATS.get(name, ".3f"))
+    if name == "answered" and entry[name] < 1:  # rounding must not make it everyone
+        text = min(text, "0.999")
+    if not ends:
+        return text
+    low, high = (format(end, ".3g" if name in _FORMATS else ".2f") for end in ends)
+    return f"{text} ({low}{'-' if ends[0] >= 0 else ' to '}{high})"

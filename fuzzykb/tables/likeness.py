@@ -1,0 +1,126 @@
+"""Whether the rows that share a column's value are as alike as one patient's visits.
+
+Rows with the same age are alike too, but so are those a year apart. What marks an identifier is that the next
+value is a stranger. So each row is compared with one of its own value, one of the next, and any other.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from fuzzykb.model.cells import Floats
+from fuzzykb.tables.arrays import Positions
+from fuzzykb.tables.identifiers import is_serial
+from fuzzykb.tables.profiles import FEW_VALUES, ColumnProfile
+from fuzzykb.tables.repeats import value_codes
+
+# A sample of this size settles the matter, however large the table.
+_MOST_VALUES, _MOST_ROWS, _MOST_PAIRS_A_VALUE, _MOST_WITNESSES = 200, 3000, 10, 16
+_FEWEST_PAIRS = 20
+# With fewer values, a true category such as a diagnosis can make its rows this alike.
+_FEWEST_NUMBERS, _FEWEST_WORDS, _FEWEST_FOR_LABELS = 5, 10, 15
+# The share of the distance to the next value that rows of one value make up. These are intraclass
+# correlations of about 0.99, 0.6 and 0.85. Words have no next value, so they need the stronger sign.
+_FIXED, _ALIKE_NUMBERS, _ALIKE_WORDS = 0.9, 0.35, 0.6
+# So many labels must differ between neighbouring values before their agreeing within one means anything.
+_FEWEST_DIFFERENCES = 8
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    ALIKE = 1
+    FIXED = 2  # some measurement stays the same, as an age does
+
+
+class Comparison:
+    """Judges a column by the table's other measurements, its witnesses, and by the target."""
+
+    def __init__(self, columns: Sequence[ColumnProfile], target: ColumnProfile | None) -> None:
+        self._columns, self._target = columns, target
+
+    def of(self, column: ColumnProfile) -> Likeness:
+        is_words = column.word_rows > len(column.ordered)
+        if column.distinct < (_FEWEST_WORDS if is_words else _FEWEST_NUMBERS):
+            return Likeness.NONE
+        witnesses = [w for w in self._witnesses if w is not column and not _is_code_for(w, column)]
+        pairs = _without_copies(_pairs(column, is_words), witnesses, column)
+        values = len(np.unique((column.codes if is_words else column.numbers)[pairs[0]]))  # type: ignore[index]
+        if pairs.shape[1] < _FEWEST_PAIRS or values < _FEWEST_NUMBERS:
+            return Likeness.NONE
+        found = np.array([_likeness(_ranks(witness, pairs)) for witness in witnesses])
+        varied = np.array([2 * witness.distinct >= min(column.distinct, 50) for witness in witnesses], bool)
+        if values >= _FEWEST_WORDS and (found[varied] >= _FIXED).any():
+            return Likeness.FIXED
+        if len(found) >= 3 and np.median(found) >= (_ALIKE_WORDS if is_words else _ALIKE_NUMBERS):
+            return Likeness.ALIKE
+        if values >= _FEWEST_FOR_LABELS and self._shares_labels(pairs):
+            return Likeness.ALIKE
+        return Likeness.NONE
+
+    @cached_property
+    def _witnesses(self) -> list[ColumnProfile]:
+        measured = [c for c in self._columns if len(c.levels) > FEW_VALUES / 2 and not c.is_feature]
+        return measured[:_MOST_WITNESSES]
+
+    @cached_property
+    def _labels(self) -> Positions | None:
+        return None if self._target is None else value_codes(self._target)
+
+    def _shares_labels(self, pairs: Positions) -> bool:
+        if self._labels is None:
+            return False
+        labels = self._labels[pairs]
+        differ = (labels[1:] != labels[0])[:, labels.all(axis=0)]
+        return bool(differ[1].sum() >= _FEWEST_DIFFERENCES and _likeness(differ * 1.0) >= _FIXED)
+
+
+def _is_code_for(witness: ColumnProfile, column: ColumnProfile) -> bool:
+    return witness.distinct == column.distinct and is_serial(witness)
+
+
+def _pairs(column: ColumnProfile, is_words: bool) -> Positions:
+    """Four rows in each column: any, one with its value, one with the next value, and a stranger."""
+    rng = np.random.default_rng(0)
+    if is_words:
+        keys = value_codes(column) * 1.0
+        rows = np.flatnonzero((keys > 0) & (keys <= _MOST_VALUES))
+    else:
+        keys = column.numbers
+        rows = np.flatnonzero(keys <= column.levels[:_MOST_VALUES][-1])
+    rows = rng.choice(rows, min(len(rows), _MOST_ROWS), replace=False)
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    _, starts, groups, sizes = np.unique(
+        keys[rows], return_index=True, return_inverse=True, return_counts=True
+    )
+    places = np.arange(len(rows)) - starts[groups]
+    first = np.flatnonzero(places < np.minimum(sizes[groups] - 1, _MOST_PAIRS_A_VALUE))
+    following = np.where(groups[first] + 1 < len(sizes), groups[first] + 1, groups[first] - 1)
+    neighbour = starts[following] + rng.integers(sizes[following])
+    stranger = rng.integers(len(column.numbers), size=len(first))
+    return np.array([rows[first], rows[first + 1], rows[neighbour], stranger])
+
+
+def _without_copies(pairs: Positions, witnesses: list[ColumnProfile], column: ColumnProfile) -> Positions:
+    """Copies of a row agree in every column, so they say nothing for this one, unless it alone sorts them out."""
+    same = np.ones(pairs.shape[1], bool)
+    for witness in witnesses:
+        own, other = witness.numbers[pairs[:2]]
+        same &= (own == other) | (np.isnan(own) & np.isnan(other))
+    return pairs if same.all() and (column.position == 0 or column.words) else pairs[:, ~same]
+
+
+def _ranks(witness: ColumnProfile, pairs: Positions) -> Floats:
+    """The distances in rank from each first row to its three partners, where all are known."""
+    values = witness.numbers[pairs]
+    ranks = np.searchsorted(witness.ordered, values[:, np.isfinite(values).all(axis=0)])
+    return np.asarray(np.abs(ranks[1:] - ranks[0]), float)
+
+
+def _likeness(distances: Floats) -> float:
+    """1 where rows of one value agree, and 0 where they differ as much as neighbours, or neighbours agree too."""
+    if distances.shape[1] < _FEWEST_PAIRS:
+        return 0.0
+    own, neighbours, strangers = distances.mean(axis=1).tolist()
+    return float(1 - own / neighbours) if neighbours > strangers / 2 else 0.0

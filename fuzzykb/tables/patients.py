@@ -1,0 +1,157 @@
+"""Working out which rows are one patient's."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fuzzykb.errors import FuzzyKBError
+from fuzzykb.model.names import counted, listed
+from fuzzykb.tables.arrays import Positions
+from fuzzykb.tables.columns import name_words, require_position
+from fuzzykb.tables.identifiers import holds_bands, is_identifier, is_rounded, is_serial, names_a_patient
+from fuzzykb.tables.likeness import Comparison, Likeness
+from fuzzykb.tables.options import TableOptions
+from fuzzykb.tables.profiles import ColumnProfile
+from fuzzykb.tables.repeats import find_copies, value_codes
+
+# Identifiers stand near the left of a table, and looking at every column of a wide one is slow.
+_MOST_CANDIDATES = 30
+# Below this, a whole number that stays with a patient is as likely their age, height or weight.
+_LARGEST_VITAL = 300
+# With fewer values and many rows for each, an identifier names a ward or a site.
+_FEWEST_PATIENTS, _MOST_VISITS = 20, 5
+# Beside a patient's number, a second one is known by matching it in at least this many patients.
+_FEWEST_TWINS = 30
+# Dropping fewer copies than this share of the rows would change nothing that matters.
+_LEAST_COPIES = 0.02
+
+
+class Identifiers(NamedTuple):
+    """`columns` say who a row is about, and `keys` are those whose rows are one patient's."""
+
+    columns: list[ColumnProfile]
+    keys: list[ColumnProfile]
+
+
+def find_identifiers(columns: Sequence[ColumnProfile], target: ColumnProfile | None) -> Identifiers:
+    """By each column's own name and values, and by how alike the rows are that share one of its values."""
+    columns = [column for column in columns if column.distinct and not column.is_feature]
+    found = [column for column in columns if is_identifier(column)]
+    others = [column for column in columns if column not in found]
+    comparison = Comparison([column for column in others if "ignore" not in column.asked], target)
+    candidates = [column for column in others if column.whole and _recurs(column)][:_MOST_CANDIDATES]
+    words = [column for column in candidates if column.word_rows > len(column.ordered)]
+    found += [column for column in words if not holds_bands(column) and comparison.of(column) > Likeness.NONE]
+    recurring = list(filter(_recurs, found))
+    keys = [c for c in recurring if names_a_patient(c.name) or comparison.of(c) > Likeness.NONE]
+    numbers = [column for column in candidates if column not in words and not is_rounded(column)]
+    if keys:
+        found += [c for c in numbers if _could_number_patients(c) and any(_are_twins(c, key) for key in keys)]
+        return Identifiers(found, keys)
+    # Where each row has its own patient's number, only a clear sign says otherwise.
+    is_settled = any(names_a_patient(c.name) and name_words(c.name) != "id" and not _recurs(c) for c in found)
+    for column in sorted(numbers, key=lambda column: -column.distinct):
+        likeness = comparison.of(column)
+        if (likeness > Likeness.NONE and _could_number_patients(column)) or _numbers_blocks(column):
+            return Identifiers([*found, column], [column])
+        if (
+            likeness == Likeness.FIXED and not recurring
+        ):  # a measurement, which happens to tell patients apart
+            keys = keys or [column]
+    plausible = [c for c in recurring if c.distinct >= min(_FEWEST_PATIENTS, c.filled / _MOST_VISITS)]
+    keys = keys or sorted(plausible, key=lambda column: column.distinct)[-1:]
+    return Identifiers(found, [] if is_settled else keys)
+
+
+def _numbers_blocks(column: ColumnProfile) -> bool:
+    """Whether it counts 1, 1, 1, 2, 2, 2 and so on, as in a study with the same visits for everyone."""
+    if column.distinct < _FEWEST_PATIENTS or not is_serial(column) or (np.diff(column.numbers) < 0).any():
+        return False
+    sizes = np.unique(column.ordered, return_counts=True)[1]
+    return bool(np.median(sizes) > 1 and (sizes == np.median(sizes)).mean() >= 0.8)
+
+
+def _recurs(column: ColumnProfile) -> bool:
+    return 1 < column.distinct < column.filled
+
+
+def _could_number_patients(column: ColumnProfile) -> bool:
+    return column.levels[0] >= 0 and (is_serial(column) or column.levels[-1] >= _LARGEST_VITAL)
+
+
+def _are_twins(column: ColumnProfile, key: ColumnProfile) -> bool:
+    if column.distinct != key.distinct or key.distinct < _FEWEST_TWINS:
+        return False
+    return bool((_rows_sharing(column) == _rows_sharing(key)).all())
+
+
+def _rows_sharing(column: ColumnProfile) -> Positions:
+    """A number for each value. Blank cells share nothing."""
+    codes = value_codes(column)
+    return pd.factorize(np.where(codes == 0, -1 - np.arange(len(codes)), codes))[0]
+
+
+def stated_group(columns: Sequence[ColumnProfile], name: Hashable | None) -> ColumnProfile | None:
+    return None if name is None else columns[require_position([column.column for column in columns], name)]
+
+
+def find_patients(
+    keys: Sequence[ColumnProfile],
+    described: Sequence[ColumnProfile],
+    labels: ColumnProfile | None,
+    options: TableOptions,
+    notes: list[str],
+) -> Positions | None:
+    """A number for each row, from 0 in order of appearance. None where every row is its own patient.
+
+    Rows are one patient's if they share a key, or are copies in `described` and the labels.
+    """
+    if options.group is not None and (blanks := int((value_codes(keys[0]) == 0).sum())):
+        raise FuzzyKBError(
+            f'"{keys[0].name}" is empty in {counted(blanks, "row")}, so it can\'t say whose they are.'
+        )
+    if options.split_repeats:
+        keys, described = keys if options.group is not None else [], []
+    copies = find_copies(described, labels) if described else None
+    patients = linked(keys, copies)
+    if patients is not None and keys:
+        names = listed([f'"{key.name}"' for key in keys], "or")
+        notes.append(f"Rows that share {names} count as one patient: there are {patients.max() + 1:,}.")
+    elif copies is not None and not options.drop_repeats:
+        rows, distinct = len(copies), int(copies.max()) + 1
+        repeats = counted(rows - distinct, "repeated row")
+        notes.append(
+            f"Found {repeats}: only {distinct:,} of {rows:,} differ. Identical rows count as one patient."
+        )
+        if rows - distinct >= max(5, _LEAST_COPIES * rows):
+            notes[-1] += " --drop-repeats keeps the first of each."
+    return patients
+
+
+def linked(keys: Sequence[ColumnProfile], copies: Positions | None = None) -> Positions | None:
+    """`find_patients` without the checks and the notes."""
+    patients = None
+    for sharing in map(_rows_sharing, keys):
+        patients = sharing if patients is None else _joined(patients, sharing)
+    if copies is not None:
+        patients = copies if patients is None else _joined(patients, _copied_patients(patients, copies))
+    return None if patients is None or patients.max() + 1 == len(patients) else patients
+
+
+def _copied_patients(patients: Positions, copies: Positions) -> Positions:
+    """The copies that show one patient under two numbers. A row alike by chance among many that differ doesn't."""
+    owners = pd.Series(patients).groupby(copies).transform("nunique").to_numpy()
+    mostly_copied = 2 * np.bincount(patients, owners > 1) > np.bincount(patients)
+    return pd.factorize(np.where(mostly_copied[patients], copies, -1 - np.arange(len(copies))))[0]
+
+
+def _joined(first: Positions, second: Positions) -> Positions:
+    """The connected components of the rows, which are linked by either number."""
+    from scipy.sparse import coo_array  # slow to import, and most tables have no use for it
+    from scipy.sparse.csgraph import connected_components
+
+    rows = len(first)
+    links = coo_array((np.ones(rows, bool), (first, rows + second)), shape=(2 * rows, 2 * rows))
+    return np.asarray(pd.factorize(connected_components(links, directed=False)[1][first])[0])
