@@ -87,6 +87,9 @@ read_options = with_options(
         "--columns", "header", metavar="A,B,...", help="Names for the columns of a file without a header."
     ),
     click.option(
+        "--encoding", metavar="NAME", help="The encoding of text that is not UTF-8, such as cp1251."
+    ),
+    click.option(
         "--features",
         type=click.Choice(["pooled", "outputs"]),
         help="For images: the network's 1,920 pooled features (the default), or its 1,000 outputs.",
@@ -143,13 +146,16 @@ def read_data_pieces(
 
     names, features = options.pop("header"), options.pop("features")
     columns = tuple(name.strip() for name in names.split(",")) if names else ()
-    how, said = ReadOptions(options.pop("sheet"), options.pop("decimal"), columns), set[str]()
+    how, said = (
+        ReadOptions(options.pop("sheet"), options.pop("decimal"), columns, options.pop("encoding")),
+        set[str](),
+    )
     mapped = {name_key(name): column for name, column in (options.get("columns") or {}).items()}
     expected = list(filter(None, (mapped.get(name_key(name), name) for name in expected)))
     if whole or names_images(path) or any(map(feature_kind, expected)):
         tables = iter([reading.read_data(path, how, expected, features, lambda m: say([m]), progress_bar)])
     else:
-        tables = read_pieces(path, how, expected)
+        tables = (reading.Table(t.to_frame(), "", n) for t, n in read_pieces(path, how, expected))
     for table in tables:
         say(note for note in table.notes if note not in said)
         said.update(table.notes)

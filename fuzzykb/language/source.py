@@ -41,7 +41,9 @@ class Source:
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Source":
-        return cls(decode(data, name, ["utf_8", "utf_16", "cp1252"]), name)
+        if (decoded := decode(data)) is None:
+            raise FuzzyKBError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
+        return cls(decoded[0], name)
 
     @cached_property
     def lines(self) -> list[str]:

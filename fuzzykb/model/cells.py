@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 from decimal import Decimal
 from enum import IntEnum
 from functools import cached_property
@@ -91,6 +92,9 @@ def plain(cell: object) -> Label | None:
         cell = bool(cell)
     if cell is None or isinstance(cell, bool | str):
         return cell
+    if isinstance(cell, timedelta | np.timedelta64):
+        days = np.timedelta64(cell, "us") / np.timedelta64(1, "D")
+        return None if math.isnan(days) else f"{show(float(days))} days"
     if isinstance(cell, Integral):
         return int(cell)
     if isinstance(cell, Real | Decimal):

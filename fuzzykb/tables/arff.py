@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import tidy
-from fuzzykb.tables.grid import Grid, Record, Source, extent, gather
+from fuzzykb.tables.grid import Grid, Record, Source, gather
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
+# As in Weka, commas and white space both part values, and % starts a comment.
+_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,%'"][^\s,%]*|['"]""")
+_WEIGHT = re.compile(r"\{\s*[\d.]+\s*\}")
 _FIELD = re.compile(rf"""\s*({_QUOTED}|[^,'"\s][^,]*|)\s*(,|$)""")
 
 
@@ -33,18 +36,25 @@ def read_arff(text: str, source: Source) -> Grid:
 
 
 def _records(lines: Iterator[tuple[int, str]], width: int, source: Source) -> Iterator[Record]:
-    mended = []
+    mended, weighted = [], []
     for at, line in lines:
         if line.startswith("{"):
             raise source.error(at, "sparse ARFF rows can't be read. Save the file as ordinary ARFF or CSV.")
-        fields = _fields(line, at, source) if "'" in line or '"' in line else line.split(",")
-        # ARFF writes a missing value as ?, so an empty field can only be a slip.
-        if extent(fields) > width and len(filled := [cell for cell in fields if cell.strip()]) == width:
-            mended.append(at)
-            fields = filled
-        yield at, fields
+        tokens = [token for token in _TOKEN.findall(line) if not token.startswith("%")]
+        if len(tokens) == width + 1 and _WEIGHT.fullmatch(tokens[-1]):
+            weighted.append(at)
+            tokens.pop()
+        if len(tokens) == width and "'" not in tokens and '"' not in tokens:
+            # ARFF writes a missing value as ?, so an empty field can only be a slip.
+            if ",," in line and ",," in re.sub(f"{_QUOTED}|%.*", "q", line).rstrip(","):
+                mended.append(at)
+            yield at, list(map(_unquoted, tokens))
+        else:  # Weka would refuse it, but commas alone may settle it
+            yield at, _fields(re.sub(r"\s%[^'\"]*$", "", line), at, source)
     if mended:
         source.notes.append(f"Read a doubled comma as one on {source.lines(mended)}.")
+    if weighted:
+        source.notes.append(f"Left out the weight of a row on {source.lines(weighted)}.")
 
 
 def _fields(line: str, at: int, source: Source) -> list[str]:

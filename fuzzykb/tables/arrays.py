@@ -1,7 +1,6 @@
 """A pandas column of any dtype as plain arrays."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.model.cells import Floats, plain
-from fuzzykb.model.names import Label
-from fuzzykb.tables.views import SAMPLE_CELLS, Coded, TableView, filled
+from fuzzykb.model.names import Label, name_key
+from fuzzykb.tables.statements import UNITS, Statements
+from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Coded, TableView, filled
 
 Positions = NDArray[np.intp]
 
 # Up to this many rows, taking every cell at once is quicker than asking pandas for each column.
 _FEW_ROWS = 8
+_DAY_SECONDS = 86_400
 # Cells of these types keep their meaning as Python objects. A 32-bit 1.02 would not.
 _EXACT_TYPES = frozenset({np.float64, np.int64, np.int32, np.bool_, np.object_, str})
-_TOP_ROWS = 200
 
 
 class FrameView(TableView):
@@ -29,12 +29,13 @@ class FrameView(TableView):
             frame.attrs,
             len(frame),
         )
+        self._types = frame.dtypes.to_numpy()
+        if durations := {
+            name_key(self.names[at]): "days" for at, t in enumerate(self._types) if t.kind == "m"
+        }:
+            self.attrs = {**frame.attrs, UNITS: {**Statements.of(frame.attrs).units, **durations}}
         is_few = self.rows <= _FEW_ROWS and all(dtype.type in _EXACT_TYPES for dtype in self._types)
         self._cells: list[list[object]] = frame.to_numpy(dtype=object).T.tolist() if is_few else []
-
-    @cached_property
-    def _types(self) -> NDArray[Any]:
-        return self._frame.dtypes.to_numpy()
 
     def _series(self, at: int) -> "pd.Series[Any]":
         """By name where that is safe, which is much quicker than by position."""
@@ -60,8 +61,11 @@ class FrameView(TableView):
     def sample(self, at: int, most: int = SAMPLE_CELLS) -> list[Label]:
         if self._cells:
             return filled(self._cells[at], most)
-        top = filled(np.asarray(self._series(at).array[:_TOP_ROWS], object), most)
-        return top if top or self.rows <= _TOP_ROWS else super().sample(at, most)
+        top = filled(np.asarray(self._series(at).array[:TOP_ROWS], object), most)
+        return top if top or self.rows <= TOP_ROWS else super().sample(at, most)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self._frame
 
     def identifiers(self, positions: Sequence[int]) -> list[int]:
         from fuzzykb.tables.identifiers import identifier_columns  # it reads columns through this module
@@ -72,10 +76,15 @@ class FrameView(TableView):
 
 
 def as_numbers(series: "pd.Series[Any]") -> Floats | None:
-    """The values of a numeric column, not copied if they are float64; None for any other column."""
+    """The values of a numeric column, not copied if they are float64; None for any other column.
+
+    Durations are in days.
+    """
     dtype = series.dtype
     if dtype == np.float64:
         return series.to_numpy()
+    if dtype.kind == "m":
+        return np.asarray(series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan) / _DAY_SECONDS)
     if dtype.kind not in "iuf":
         return None
     numbers: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -2,23 +2,19 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
-from fuzzykb.model.names import name_key
-from fuzzykb.tables.grid import Grid, Record, Source, gather
-from fuzzykb.tables.header import HEAD_ROWS, find_layout
+from fuzzykb.tables.dialect import sniff
+from fuzzykb.tables.grid import FEW_CELLS, Grid, Record, Source, gather
+from fuzzykb.tables.header import find_layout, head_of
 
-_SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
-_QUOTED = re.compile(r'"[^"]*"')
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LETTERS_A_CELL = 5
 
 
 class Form(NamedTuple):
@@ -34,13 +30,13 @@ def read_delimited(text: str, source: Source) -> tuple[Grid, Form]:
         text = re.sub(r"(?m)^```.*", "", text)
     if declared := _SEP_LINE.match(text):
         text = text[declared.end() - 1 :]
-    separator, quote = (declared[1], '"') if declared else _dialect(text, source)
+    separator, quote = (declared[1], '"') if declared else sniff(_lines(text), source.expected)
     text = _trimmed(text, separator, quote)
     records = _records(text, separator, quote, source)
-    head = list(islice(records, HEAD_ROWS))
+    head = head_of(records)
     names, start = find_layout(head, source)
     form, grid = Form(separator, quote, names), None
-    if len(head) == HEAD_ROWS > start:
+    if start < len(head):
         offset = sum(map(len, islice(_lines(text), head[start][0] - 1)))
         grid = _read_regular(text, offset, head[start][0], form)
     return grid or gather(chain(head[start:], records), names, source, separator), form
@@ -57,42 +53,11 @@ def _trimmed(text: str, separator: str, quote: str) -> str:
     if separator == " ":
         return re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
     # The strict reader allows no space after a closing quote.
-    return re.sub(rf"{quote} +(?={re.escape(separator)}|\n|$)", quote, text) if f"{quote} " in text else text
-
-
-def _dialect(text: str, source: Source) -> tuple[str, str]:
-    """The separator and the quote character, from the top of the file."""
-    import clevercsv  # slow to import, and other formats don't need it
-
-    lines = list(islice((line for line in _lines(text) if line.strip()), 60))
-    bare = _QUOTED.sub("q", "".join(lines)).splitlines()
-    if not bare or [name_key(bare[0])] == [name_key(name) for name in source.expected]:
-        return "\x1f", '"'  # one column, so any commas are decimal
-    body = bare[len(bare) // 3 :]
-    found = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in body) >= len(body)]
-    # Decimal commas can be as regular as the semicolons or tabs between them.
-    steady = [mark for mark in found if mark != "," and _is_steady(mark, bare)]
-    found = steady or found
-    if not found:
-        spaced = [" ".join(line.split()) for line in bare]
-        return (" " if _is_steady(" ", spaced) and re.search(r"\d [\d?.-]", spaced[-1]) else ","), '"'
-    sample = "".join(lines[len(lines) // 3 :])[:10_000]
-    if len(found) == 1 and "'" not in sample:
-        return found[0], '"'
-    dialect = clevercsv.Detector().detect(sample, delimiters=found)
-    single = dialect is not None and dialect.quotechar == "'" and '"' not in text
-    return (dialect and dialect.delimiter) or found[0], "'" if single else '"'
-
-
-def _is_steady(mark: str, lines: list[str]) -> bool:
-    """Whether nearly all lines have the same number of `mark`, and one near the top too."""
-    body = lines[len(lines) // 3 :]
-    count, agreeing = Counter(line.count(mark) for line in body).most_common(1)[0]
-    top = lines[: len(lines) // 3] or lines[:1]
-    # Commas that are as steady and start higher up are the separator; the mark is then in a value.
-    if top[0].count(mark) == 0 and 0 < top[0].count(",") == body[-1].count(",") == body[0].count(","):
-        return False
-    return count > 0 and agreeing >= 0.8 * len(body) and any(mark in line for line in top)
+    return (
+        re.sub(rf"{quote} +(?={re.escape(separator)}|\n|$)", quote, text)
+        if quote in text and f"{quote} " in text
+        else text
+    )
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -124,18 +89,14 @@ def _swallows_rows(fields: list[str], separator: str) -> bool:
 
 
 def _read_regular(text: str, start: int, first_line: int, form: Form) -> Grid | None:
-    """Arrow's far quicker reading of a body without quotes or ragged rows, or else None."""
+    """Arrow's far quicker reading of a large body with a whole row on each line, or else None."""
     separator, quote, names = form
-    if text.find(quote, start) >= 0 or not separator.isascii() or separator == " ":
+    if len(text) < _LETTERS_A_CELL * FEW_CELLS or not separator.isascii() or separator == " ":
         return None
-    keys = [str(at) for at in range(len(names))]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text.encode()).slice(len(text[:start].encode()))),
-            pyarrow.csv.ReadOptions(column_names=keys),
-            pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
-        )
-    except pa.ArrowInvalid:
+    from fuzzykb.tables.arrow_text import split_rows
+
+    body = memoryview(text.encode())[len(text[:start].encode()) :]
+    columns = split_rows(body, len(names), separator, quote if text.find(quote, start) >= 0 else None)
+    if columns is None:
         return None
-    return Grid(names, table.columns, np.arange(first_line, first_line + table.num_rows), separator)
+    return Grid(names, columns, np.arange(first_line, first_line + len(columns[0])), separator)

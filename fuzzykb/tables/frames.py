@@ -1,147 +1,199 @@
-"""Turning a grid of text into a DataFrame of numbers and words."""
+"""Turning a grid of text into a table of numbers and words."""
 
-from typing import Any
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fuzzykb.model.cells import Floats
-from fuzzykb.model.names import counted, name_key, show
+from fuzzykb.model.names import Label, name_key, show
 from fuzzykb.tables.columns import require_distinct
-from fuzzykb.tables.decimals import settle_numbers
+from fuzzykb.tables.decimals import may_group_by_points, settle_numbers
 from fuzzykb.tables.grid import Grid, Source, extent
 from fuzzykb.tables.identifiers import has_identifier_name
 from fuzzykb.tables.kinds import USUAL_CATEGORIES
-from fuzzykb.tables.spellings import Mask, Spellings, spell
+from fuzzykb.tables.rows import FileColumn, UnitChange, patient_rows
+from fuzzykb.tables.spellings import Mask, Numbers, Spellings, Trait, spell
+from fuzzykb.tables.statements import UNITS
+from fuzzykb.tables.unit_columns import UNIT_WORD
+from fuzzykb.tables.units import with_unit
+from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Coded, TableView, filled
 
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+class Cells(NamedTuple):
+    """A column's cells by row; or with `codes`, its distinct cells."""
+
+    values: NDArray[Any]
+    codes: NDArray[Any] | None = None
+
+    def by_row(self) -> NDArray[Any]:
+        return self.values if self.codes is None else self.values[self.codes]
+
+    def coded(self) -> Coded:
+        if self.codes is not None:
+            return self.codes, self.values.tolist()
+        distinct, codes = np.unique(self.values, return_inverse=True)
+        return codes, distinct.tolist()
 
 
-def to_frame(grid: Grid, source: Source) -> pd.DataFrame:
+class FileTable(TableView):
+    """A file's patients. It needs pandas only to become a DataFrame."""
+
+    def __init__(self, columns: dict[str, Cells], rows: int, units: dict[str, str]) -> None:
+        self.names, self.rows = list[Hashable](columns), rows
+        self._columns = list(columns.values())
+        self.attrs = {UNITS: dict(units)} if units else {}
+
+    def numbers(self, at: int) -> Floats | None:
+        cells = self._columns[at]
+        return cells.by_row().astype(np.float64, copy=False) if cells.values.dtype.kind in "if" else None
+
+    def coded(self, at: int) -> Coded:
+        return self._columns[at].coded()
+
+    def text_columns(self, positions: Iterable[int]) -> list[int]:
+        return [at for at in positions if self._columns[at].values.dtype.kind == "O"]
+
+    def sample(self, at: int, most: int = SAMPLE_CELLS) -> list[Label]:
+        values = self._columns[at].values
+        return filled(values[:TOP_ROWS].tolist(), most) or super().sample(at, most)
+
+    def to_frame(self) -> Any:
+        import pandas as pd
+
+        cells = {name: column.by_row() for name, column in zip(self.names, self._columns, strict=True)}
+        frame = pd.DataFrame(cells, copy=False)
+        frame.attrs = dict(self.attrs)
+        return frame
+
+
+def to_table(grid: Grid, source: Source) -> FileTable:
     if not len(grid.lines):
-        return pd.DataFrame()
-    # Each column's text is let go as soon as it is encoded.
-    spelt = [spell(grid.columns.pop(0)) for _ in grid.names]
-    patients = _patient_rows(spelt, grid, source)
+        return FileTable({}, 0, {})
+    # Each column's text is let go as soon as it is sorted out.
+    grid.columns.reverse()
+    columns = [_sorted_out(grid.columns.pop(), name) for name in grid.names]
+    if may_group_by_points(columns, grid, source):
+        columns = [spell(c.texts) if isinstance(c, Numbers) and c.texts is not None else c for c in columns]
+    _clear_strays(columns, grid, source)
+    patients, changes = patient_rows(columns, grid, source)
     if not patients.all():
-        grid.lines = grid.lines[patients]
-        spelt = [column.only(patients) for column in spelt]
+        grid.lines, columns = grid.lines[patients], [column.only(patients) for column in columns]
     if not len(grid.lines):
-        return pd.DataFrame()
-    columns = _named_columns(spelt, grid, source)
-    codes = {name for name in columns if has_identifier_name(name)}
-    numbers = settle_numbers({name: c for name, c in columns.items() if name not in codes}, grid, source)
-    cells = {
-        name: (_identifiers(column) if name in codes else _cells(column, numbers.pop(name)))[column.codes]
-        for name, column in columns.items()
+        return FileTable({}, 0, {})
+    places = _column_names(columns, grid, source)
+    codes = {
+        name
+        for name, at in places.items()
+        if isinstance(columns[at], Spellings) and has_identifier_name(name)
     }
-    return pd.DataFrame(cells, copy=False)
+    numbers = settle_numbers(
+        {name: columns[at] for name, at in places.items() if name not in codes}, grid, source
+    )
+    cells = {name: _cells(columns[at], numbers.pop(name, None)) for name, at in places.items()}
+    changed = {at for change in changes for at in change.units}
+    for name, at in places.items():
+        if at in changed:
+            cells[name] = _with_units(cells[name], at, changes, patients)
+    return FileTable(cells, len(grid.lines), source.units)
 
 
-def _patient_rows(columns: list[Spellings], grid: Grid, source: Source) -> Mask:
-    """All rows but empty ones, a total at the end, and copies of the header where files were joined."""
-    _refuse_other_header(columns, grid, source)
-    empty, header = np.ones(len(grid.lines), bool), np.ones(len(grid.lines), bool)
-    for name, column in zip(grid.names, columns, strict=True):
-        if empty.any():
-            empty &= column.empty[column.codes]
-        if header.any():
-            same = pc.equal(pc.utf8_ltrim(column.texts, "\ufeff"), name).to_numpy(zero_copy_only=False)
-            header &= same[column.codes] & (len(columns) > 1 or not column.numeric[same].any())
-    if header.any():
-        source.notes.append(f"Skipped the repeated header on {source.lines(grid.lines[header].tolist())}.")
-    last = len(empty) - int(empty[::-1].argmin()) * source.is_last
-    if between := grid.lines[:last][empty[:last]].tolist():
-        source.notes.append(f"Skipped {counted(len(between), 'empty row')}: {source.lines(between)}.")
-    if source.is_last and last > 2 and _is_summary(columns, last - 1):
-        source.notes.append(f"Skipped {source.lines([int(grid.lines[last - 1])])}, which sums up the table.")
-        empty[last - 1] = True
-    return ~(empty | header)
-
-
-def _refuse_other_header(columns: list[Spellings], grid: Grid, source: Source) -> None:
-    """Where two exports were joined with their columns in different orders, every later row would be misread."""
-    names = [name.lower() for name in grid.names]
-    known = pa.array(list(filter(None, names)), pa.large_string())
-    named, moved = np.zeros(len(grid.lines), np.intp), np.zeros(len(grid.lines), bool)
-    for name, column in zip(names, columns, strict=True):
-        words = np.flatnonzero(~column.numeric & ~column.empty)
-        texts = pc.utf8_lower(column.texts.take(words))
-        is_name, is_other = np.zeros((2, len(column.texts)), bool)
-        is_name[words] = pc.is_in(texts, known).to_numpy(zero_copy_only=False)
-        if is_name.any():
-            is_other[words] = pc.not_equal(texts, name).to_numpy(zero_copy_only=False)
-            named += is_name[column.codes]
-            moved |= (is_name & is_other)[column.codes]
-    rows = np.flatnonzero(moved & (named > max(1, len(columns) / 2)))
-    if len(rows) and any(column.numeric.any() for column in columns):
-        message = (
-            "the column names come again here, in another order. Give all rows one order, or split the file."
+def _sorted_out(column: Any, name: str) -> FileColumn:
+    if not isinstance(column, list) and name:
+        from fuzzykb.tables.arrow_text import (
+            plain_numbers,  # slow to import, and a small file doesn't need it
         )
-        raise source.error(int(grid.lines[rows[0]]), message)
+
+        numbers = plain_numbers(column)
+        if numbers and (_are_counts(numbers) or not has_identifier_name(name)):
+            return numbers
+    return spell(column)
 
 
-def _is_summary(columns: list[Spellings], row: int) -> bool:
-    """Whether a row is `Total` or the like, once in its column, and then nothing but numbers."""
-    filled = [column for column in columns if not column.marker[column.codes[row]]]
-    if not filled or name_key(filled[0].text(int(filled[0].codes[row]))).rstrip(":") not in _SUMMARIES:
-        return False
-    once = np.count_nonzero(filled[0].codes == filled[0].codes[row]) == 1
-    if not once or not all(column.numeric[column.codes[row]] for column in filled[1:]):
-        return False
-    # A total gastrectomy is no sum: its numbers would be smaller than some above them.
-    is_mean = name_key(filled[0].text(int(filled[0].codes[row]))).startswith(("mean", "average"))
-    return is_mean or not any((c.point[c.codes[:row]] > c.point[c.codes[row]]).any() for c in filled[1:2])
+def _are_counts(numbers: Numbers) -> bool:
+    return numbers.are_integers and bool(numbers.values.min() >= 0)
 
 
-def _named_columns(columns: list[Spellings], grid: Grid, source: Source) -> dict[str, Spellings]:
-    names, kept = [], []
+def _clear_strays(columns: list[FileColumn], grid: Grid, source: Source) -> None:
+    """A few values past the last name are jottings, unless a stray separator could have pushed them there."""
+    width = extent(grid.names)
+    for at in range(width, len(columns)) if grid.separator and width else ():
+        column = columns[at]
+        assert isinstance(column, Spellings)
+        rows = np.flatnonzero(~column.has(Trait.EMPTY)[column.codes])
+        if not 0 < len(rows) < len(grid.lines) / 2:
+            continue
+        if at == width and len(pushed := rows[_would_fit(column, columns[at - 1])[column.codes[rows]]]):
+            raise source.error(
+                int(grid.lines[pushed[0]]),
+                "this row has a value after the last named column. Remove it, or name its column.",
+            )
+        source.notes.append(
+            f"Left out what stands under no column name on {source.lines(grid.lines[rows].tolist())}."
+        )
+        columns[at] = spell([""] * len(grid.lines))
+
+
+def _would_fit(strays: Spellings, last: FileColumn) -> Mask:
+    """Which texts are like those of the last named column."""
+    values = last.values if isinstance(last, Numbers) else last.point[last.codes]
+    known = values[~np.isnan(values)]
+    if isinstance(last, Spellings) and 2 * len(known) < len(values):
+        texts = set(last.texts_at(np.ones(len(last.texts), bool)))
+        is_varied = len(texts) > len(values) / 2
+        own = strays.texts_at(np.ones(len(strays.texts), bool))
+        return np.asarray(np.isin(own, list(texts)) | (is_varied & ~strays.numeric))
+    low, high = (known.min(), known.max()) if len(known) else (0, -1)
+    return (2 * low - high <= strays.point) & (strays.point <= 2 * high - low)
+
+
+def _column_names(columns: list[FileColumn], grid: Grid, source: Source) -> dict[str, int]:
+    """Each column's position by its name. One that has neither a name nor a value is dropped."""
+    names, places = [], []
+    unit_names = [key for key in map(str.casefold, grid.names) if UNIT_WORD.fullmatch(key)]
     for at, (name, column) in enumerate(zip(grid.names, columns, strict=True)):
         if not name:
-            filled = ~column.empty[column.codes]
-            if not filled.any():
+            if isinstance(column, Spellings) and column.has(Trait.EMPTY).all():
                 continue
-            # Past the last name, a few values are more likely pushed there than a column.
-            if grid.separator and at >= extent(grid.names) and filled.mean() < 0.5:
-                raise source.error(
-                    int(grid.lines[filled.argmax()]),
-                    "this row has a value after the last named column. Remove it, or name its column.",
-                )
             name = "Unnamed: 0" if at == 0 else f"column{at + 1}"
             source.notes.append(f'Column {at + 1} has no name, so it is called "{name}".')
+        elif at and unit_names[1:] and name.casefold() in unit_names:  # a `unit` after each result
+            name = f"{grid.names[at - 1]} {name}"
         names.append(name)
-        kept.append(column)
+        places.append(at)
     require_distinct(names, source.name)
-    return dict(zip(names, kept, strict=True))
+    return dict(zip(names, places, strict=True))
 
 
-def _identifiers(column: Spellings) -> NDArray[Any]:
-    if column.matches(r"^(0|[1-9][0-9]{0,14})$").all():
-        return column.point.astype(np.int64)
-    return _texts(column)
+def _cells(column: FileColumn, numbers: Floats | None) -> Cells:
+    """A column without `numbers` is one of identifiers."""
+    if isinstance(column, Numbers):
+        are_integers = column.are_integers and not np.isnan(column.values).any()
+        return Cells(column.values.astype(np.int64) if are_integers else column.values)
+    if numbers is not None:
+        return Cells(_distinct_cells(column, numbers), column.codes)
+    are_counts = (column.traits == Trait.INTEGER.value).all() and (column.point >= 0).all()
+    return Cells(column.point.astype(np.int64) if are_counts else _texts(column), column.codes)
 
 
-def _cells(column: Spellings, numbers: Floats) -> NDArray[Any]:
+def _distinct_cells(column: Spellings, numbers: Floats) -> NDArray[Any]:
     """The cell for each distinct text. Codes and words stay as they were written."""
-    exact = ~np.isnan(numbers)
+    exact, is_code = ~np.isnan(numbers), column.has(Trait.CODE).any()
     exact[list(column.affixes)] = False
     # Among few values, a marker such as `None` or `NA` may be a category that a rule file declares.
     many = np.count_nonzero(exact) > USUAL_CATEGORIES
-    gaps = column.marker if many else column.matches(r"^\??$")
-    if (exact | gaps).all() and not column.is_code:
-        integers = exact.all() and column.matches(r"^[+-]?[0-9]+$").all()
-        return numbers.astype(np.int64) if integers else numbers
+    gaps = column.has(Trait.MARKER if many else Trait.EMPTY | Trait.QUERY)
+    if (exact | gaps).all() and not is_code:
+        return numbers.astype(np.int64) if column.has(Trait.INTEGER).all() else numbers
     cells = _texts(column)
-    if not exact.any() and (column.matches("(?i)^(true|false)$") | column.empty).all():
+    if all(cell is None or cell.lower() in ("true", "false") for cell in cells):
         truths = [None if cell is None else name_key(cell) == "true" for cell in cells]
-        return np.array(truths, object if column.empty.any() else bool)
+        return np.array(truths, object if None in truths else bool)
     # Later readers know no table's decimal mark, so a number that depends on it is spelt with a point.
     respelt = (exact | column.ambiguous) & ~np.isnan(numbers)
-    respelt &= (numbers != column.point) | column.matches(",")
-    if many and not column.is_code and np.count_nonzero(exact) > np.count_nonzero(~exact):
+    respelt &= (numbers != column.point) | column.has(Trait.COMMA)
+    if many and not is_code and np.count_nonzero(exact) > np.count_nonzero(~exact):
         cells[exact] = numbers[exact]
         respelt &= ~exact
     for at in np.flatnonzero(respelt).tolist():
@@ -151,6 +203,22 @@ def _cells(column: Spellings, numbers: Floats) -> NDArray[Any]:
 
 
 def _texts(column: Spellings) -> NDArray[Any]:
-    texts: NDArray[Any] = column.texts.to_numpy(zero_copy_only=False)
-    texts[column.empty] = None
-    return texts
+    texts = column.texts
+    cells: NDArray[Any] = np.array(texts, object) if isinstance(texts, list) else texts.to_numpy(False)
+    cells[column.has(Trait.EMPTY)] = None
+    return cells
+
+
+def _with_units(column: Cells, at: int, changes: list[UnitChange], patients: Mask) -> Cells:
+    """Below a change of unit, each number carries its own."""
+    codes, cells = column.coded()
+    codes, cells = codes.astype(np.intp), list(cells)
+    before = np.concatenate([[0], np.cumsum(patients)])
+    starts = [int(before[change.row]) for change in changes]
+    for change, start, end in zip(changes, starts, [*starts[1:], len(codes)], strict=True):
+        if unit := change.units.get(at):
+            used, own = np.unique(codes[start:end], return_inverse=True)
+            codes[start:end] = len(cells) + own
+            cells += [with_unit(cells[code], unit) for code in used.tolist()]
+    used, codes = np.unique(codes, return_inverse=True)
+    return Cells(np.array(cells, object)[used], codes)

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date, time
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model.names import counted, listed, tidy
-from fuzzykb.tables.arrays import Positions
+from fuzzykb.model.cells import plain
+from fuzzykb.model.names import counted, listed, show, tidy
 from fuzzykb.tables.read_options import ReadOptions
+from fuzzykb.tables.views import Positions
 
 # A row's line number and its fields.
 Record = tuple[int, list[str]]
-_BLOCK_CELLS = 200_000
+MOST_CELLS = 100_000_000
+# Fewer cells than this are sorted out in Python before arrow would have loaded.
+FEW_CELLS = 20_000
+_BLOCK_CELLS, _BLOCK_ROWS = 200_000, 200
 
 
 @dataclass
@@ -27,7 +31,10 @@ class Source:
     expected: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
     line_word: str = "line"
+    stores_numbers: bool = False
+    # The row of units under the header, by the key of each name; and by position, those that have changed since.
     units: dict[str, str] = field(default_factory=dict)
+    changed_units: dict[int, str] = field(default_factory=dict)
     # For a file read in pieces: each column's decimal mark as its own numbers showed it, and as it was applied.
     shown_marks: dict[str, str | None] = field(default_factory=dict)
     used_marks: dict[str, str] = field(default_factory=dict)
@@ -52,7 +59,7 @@ class Source:
 
 @dataclass
 class Grid:
-    """`columns` are arrow arrays of text. A name is empty where the header gives none."""
+    """`columns` are lists of text, or in a large table arrow arrays. A name is empty where the header gives none."""
 
     names: list[str]
     columns: list[Any]
@@ -66,6 +73,17 @@ def extent(fields: Sequence[str]) -> int:
     while count and not fields[count - 1].strip():
         count -= 1
     return count
+
+
+def stored_text(cell: object) -> str:
+    """A cell of a file that stores numbers and dates as such."""
+    if type(cell) is str:
+        return cell
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    text = "" if (value := cell if type(cell) is float else plain(cell)) is None else show(value)
+    # A fourth decimal keeps a stored 1.234 from ever being taken for 1,234.
+    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
 
 
 def gather(records: Iterable[Record], names: list[str], source: Source, separator: str | None = None) -> Grid:
@@ -90,19 +108,23 @@ def gather(records: Iterable[Record], names: list[str], source: Source, separato
             fields = (fields + [""] * width)[:width]
         lines.append(line)
         rows.append(fields)
-        if len(rows) * width >= _BLOCK_CELLS:
+        if len(rows) * width >= _BLOCK_CELLS and len(rows) >= _BLOCK_ROWS:
             blocks.append(_transposed(rows, width))
             rows = []
-    blocks.append(_transposed(rows, width))
     if 0 < len(trimmed) < len(lines):
         source.notes.append(f"Dropped empty fields after the last column on {source.lines(trimmed)}.")
-    columns = [pa.chunked_array(parts) for parts in zip(*blocks, strict=True)]
+    columns: list[Any] = [list(column) for column in zip(*rows, strict=True)]
+    if len(lines) * width >= FEW_CELLS:
+        from fuzzykb.tables.arrow_text import joined
+
+        columns = list(map(joined, zip(*blocks, _transposed(rows, width), strict=True)))
     return Grid(names, columns, np.array(lines, np.intp), separator)
 
 
 def _transposed(rows: list[list[str]], width: int) -> list[Any]:
-    cells = pa.array(list(chain.from_iterable(rows)), pa.string())
-    return [cells.take(np.arange(at, len(cells), width)) for at in range(width)]
+    from fuzzykb.tables.arrow_text import transposed
+
+    return transposed(list(chain.from_iterable(rows)), width)
 
 
 def _ragged(found: int, width: int, separator: str | None) -> str:

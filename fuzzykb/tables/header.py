@@ -2,19 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import MARKERS, number_with_mark, split_censored
 from fuzzykb.model.names import name_key, tidy
 from fuzzykb.tables.grid import Record, Source, extent
+from fuzzykb.tables.units import stated_unit
+from fuzzykb.units.headers import is_unmistakable
+from fuzzykb.units.parsing import is_known
 
 HEAD_ROWS = 100
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|\S*[^\d\s]\S* ?/ ?[^\d\s]\S*|/\S+|%|[°º] ?[cf]"
-    r"|[kmμunpd]?(g|l|m|s|mol|eq|u|iu|v|hz|pa)[23]?"
-    r"|cm[23]?|mm ?hg|bpm|fl|lbs?|in|db|kcal|y|yrs?|h|hrs?|min|sec|ratio|index|text|n|#"
-    r"|(year|month|week|day|hour|minute|second|unit|count|point|score)s?"
+# Of a very wide table, fewer rows tell as much.
+_HEAD_CELLS, _FEWEST_WIDE_ROWS = 50_000, 10
+# What a row of units may hold besides the known units.
+_FIGURE = re.compile(r"[<>≤≥=+ -]*\d(?!0 ?[\^*e]\d)")
+_UNIT_LIKE = re.compile(
+    r"[(\[].*[)\]]|\S*[^\d\s]\S* ?/ ?[^\d\s]\S*|/\S+|ratio|index|text|n|#|(count|point|score)s?"
 )
 
 
@@ -37,10 +43,24 @@ class _Row(NamedTuple):
         return 1 + sum(map(bool, self.keys[1:]))
 
 
+def head_of(records: Iterator[Record]) -> list[Record]:
+    """The first records, among which the header is."""
+    head, cells = [], 0
+    for record in islice(records, HEAD_ROWS):
+        head.append(record)
+        cells += extent(record[1])
+        if (
+            cells > max(_HEAD_CELLS, _FEWEST_WIDE_ROWS * len(record[1]))
+            and len(record[1]) * HEAD_ROWS > _HEAD_CELLS
+        ):
+            break
+    return head
+
+
 def find_layout(head: list[Record], source: Source) -> Layout:
     """Tell titles, the header and a row of units from the patients, and note what is skipped."""
     rows = [
-        _Row(at, line, fields, [name_key(cell) for cell in fields])
+        _Row(at, line, fields, [cell if _is_simple(cell) else name_key(cell) for cell in fields])
         for at, (line, fields) in enumerate(head)
         if extent(fields)
     ]
@@ -54,7 +74,8 @@ def find_layout(head: list[Record], source: Source) -> Layout:
     )
     if header is None:
         return _without_header(rows, numeric, source)
-    _note_titles([row for row in rows if row.at < header.at], source)
+    units = _units_beside(header, rows, numeric)
+    _note_titles([row for row in rows if row.at < header.at and row is not units], source)
     names = [tidy(cell) for cell in header.fields]
     if source.options.columns:
         names = source.given_names(extent(names)) + names[extent(names) :]
@@ -63,15 +84,41 @@ def find_layout(head: list[Record], source: Source) -> Layout:
         source.notes.append(
             f"Took {source.lines([header.line])} for the column names, though it holds numbers."
         )
-    below = next((row for row in rows if row.at > header.at), None)
-    if below and below is not rows[-1] and _is_units(below, numeric):
-        source.notes.append(f"Skipped {source.lines([below.line])}, which gives units.")
-        source.units.update(zip(map(name_key, names), map(tidy, below.fields), strict=False))
-        return Layout(names, below.at + 1)
-    return Layout(names, header.at + 1)
+    if units is None:
+        return Layout(names, header.at + 1)
+    source.notes.append(f"Skipped {source.lines([units.line])}, which gives units.")
+    stated = zip(map(name_key, names), map(stated_unit, units.fields), strict=False)
+    source.units.update((key, unit) for key, unit in stated if unit)
+    return Layout(names, max(header.at, units.at) + 1)
+
+
+def _units_beside(header: _Row, rows: list[_Row], numeric: set[int]) -> _Row | None:
+    """The row of units directly under the header, or else directly over it."""
+    place = rows.index(header)
+    if place + 2 < len(rows) and not _has_numbers((below := rows[place + 1]).keys):
+        # Results such as `120/80` and `1.2 H` have units too, and so has a column that is all empty.
+        cells = [(at, key) for row in rows[place + 2 :] for at, key in enumerate(row.keys) if key not in MARKERS]
+        figures = {at for at, key in cells if _FIGURE.match(key)}
+        empty = {at for at, cell in enumerate(below.fields) if is_unmistakable(cell)} - {at for at, _ in cells}
+        if is_units_row(below.fields, numeric | figures | empty):
+            return below
+    above = rows[place - 1] if place else None
+    has_unit = above and any(map(is_unmistakable, above.fields))
+    return above if above and has_unit and is_units_row(above.fields, numeric) else None
+
+
+def _has_numbers(keys: list[str]) -> bool:
+    """Apart from 1, which is the unit of a ratio."""
+    return any(key != "1" and _is_number(key) for key in keys)
+
+
+def _is_simple(key: str) -> bool:
+    return key.isascii() and key.replace(".", "", 1).isdigit()
 
 
 def _is_number(key: str) -> bool:
+    if _is_simple(key):
+        return True
     rest = split_censored(key)[1]
     return any(map(str.isdigit, rest)) and any(number_with_mark(rest, mark) is not None for mark in ".,")
 
@@ -79,6 +126,8 @@ def _is_number(key: str) -> bool:
 def _numeric_columns(body: list[_Row]) -> set[int]:
     votes: Counter[int] = Counter()
     for row in body[-20:]:
+        if not any(map(_is_number, row.keys)) and any(map(is_unmistakable, row.fields)):
+            continue  # units, above very few patients
         for at, key in enumerate(row.keys):
             if key not in MARKERS:
                 votes[at] += 1 if _is_number(key) else -1
@@ -116,7 +165,7 @@ def _header_above_numbers(rows: list[_Row], numeric: set[int], width: int) -> _R
 
     def merit(row: _Row) -> tuple[int, ...]:
         fits = extent(row.fields) <= len(first.fields) and len(row.fields) >= width
-        units = row is not named[0] and _is_units(row, numeric)
+        units = row is not named[0] and is_units_row(row.fields, numeric)
         comment = row.keys[0].startswith("# ")
         return not units, fits, len({"", *row.keys[1:]}), not comment, row.at in followed, -row.at
 
@@ -137,15 +186,25 @@ def _header_above_words(rows: list[_Row], source: Source) -> _Row | None:
     return None if 2 * recurring > header.filled else header
 
 
-def _is_units(row: _Row, numeric: set[int]) -> bool:
-    if any(map(_is_number, row.keys)):
+def is_units_row(fields: list[str], numeric: set[int]) -> bool:
+    """Whether a row has units in the columns at `numeric`, and no numbers."""
+    keys = list(map(name_key, fields))
+    if _has_numbers(keys):
         return False
-    keys = [key for at, key in enumerate(row.keys) if at in numeric and key not in MARKERS]
-    units = [key for key in keys if _UNIT.fullmatch(key)]
-    if not keys:  # dashes, for columns that have no unit
-        return "-" in row.keys and all(key in ("", "-") or _UNIT.fullmatch(key) for key in row.keys)
+    own = [key for at, key in enumerate(keys) if at in numeric and key not in MARKERS]
+    if any(map(is_unmistakable, own)):
+        return True
+    if "1" in keys:
+        return False
+    if not own:  # dashes, for columns that have no unit
+        return "-" in keys and all(key in ("", "-") or _is_unit(key) for key in keys)
+    units = list(filter(_is_unit, own))
     # A lone H, L or N is a laboratory's flag.
-    return 2 * len(units) >= len(keys) and not set(units) <= set("hlny")
+    return 2 * len(units) >= len(own) and not set(units) <= set("hlnya")
+
+
+def _is_unit(key: str) -> bool:
+    return bool(_UNIT_LIKE.fullmatch(key)) or is_known(key)
 
 
 def _without_header(rows: list[_Row], numeric: set[int], source: Source) -> Layout:

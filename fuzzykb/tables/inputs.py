@@ -15,15 +15,13 @@ from fuzzykb.tables.absences import require_present
 from fuzzykb.tables.matching import Match, match_columns
 from fuzzykb.tables.pairs import half_of
 from fuzzykb.tables.statements import ColumnOptions, Statements, stated_attrs
-from fuzzykb.tables.units import is_same_unit, stated_unit, with_unit
+from fuzzykb.tables.units import NO_UNIT, is_same_unit, stated_unit, with_unit
 from fuzzykb.tables.views import Coded, PatientView, Positions, TableView
 from fuzzykb.units import unit_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Where a unit column is blank, the number beside it could be in any unit.
-NO_UNIT = "(no unit)"
 _MOST_READERS = 4096
 _readers: dict[int, CellReader] = {}
 

@@ -14,7 +14,7 @@ from fuzzykb.tables.units import agreed_unit
 from fuzzykb.tables.views import TableView
 from fuzzykb.units import conversion, find_substance, implied_substance, substance_of, unit_of
 from fuzzykb.units.catalogue import letters_of
-from fuzzykb.units.conversions import header_unit
+from fuzzykb.units.conversions import header_unit, without_unit
 from fuzzykb.units.headers import Header, split_header
 
 # In mmol/L these are one test, so people take one for the other. In mg/dL they differ twofold.
@@ -94,10 +94,7 @@ def _by_longer_name(table: TableView, variable: Input, spare: list[int], stated:
     if variable.categories:
         return None
     in_name = header_unit(variable.name)
-    bare = next(
-        (header.name for header in split_header(variable.name) if header.unit == in_name), variable.name
-    )
-    key, found = letters_of(bare), []
+    key, found = letters_of(without_unit(variable.name)), []
     for at in spare:
         name = show(table.names[at])
         if not letters_of(name).startswith(key):
@@ -141,7 +138,7 @@ def _with_units(
         if substance_of(variable):
             advice = "convert the column"
         raise FuzzyKBError(
-            f'the table gives "{show(column)}" in {unit}, which does not convert to the {wanted} that the rules '
-            f"need. If that is another spelling of a unit, give its usual one with --unit COL=UNIT. Or {advice}."
+            f"the table gives {show(column)} in {unit}, but the rules need {wanted}, and no conversion is known. "
+            f"If {unit} is a rare spelling, give the usual one with --unit COL=UNIT. Otherwise {advice}."
         )
     return match._replace(unit=unit, unit_at=units_at.get(match.at))

@@ -13,15 +13,23 @@ from fuzzykb.model.cells import CellReader, State, identity, plain
 from fuzzykb.model.names import name_key, show
 from fuzzykb.tables.arrays import FrameView
 from fuzzykb.tables.columns import ColumnIndex, column_name
-from fuzzykb.tables.inputs import NO_UNIT
 from fuzzykb.tables.options import TableOptions
 from fuzzykb.tables.pairs import half_names, half_of
 from fuzzykb.tables.statements import UNITS, Statements, codes_in, stated_attrs, without_options
 from fuzzykb.tables.unit_columns import holds_numbers, unit_columns
-from fuzzykb.tables.units import agreed_unit, has_flags, quantity_in, stated_unit, unit_in_cells, with_unit
+from fuzzykb.tables.units import (
+    NO_UNIT,
+    agreed_unit,
+    has_flags,
+    quantity_in,
+    stated_unit,
+    unit_in_cells,
+    with_unit,
+)
 from fuzzykb.tables.views import Coded, filled
-from fuzzykb.units.conversions import header_unit
-from fuzzykb.units.headers import split_header
+from fuzzykb.units.conversions import Conversion, header_unit, without_unit
+
+_TIME_UNITS = {"days": 1, "h": 24, "min": 1440, "s": 86_400, "ms": 86_400_000}
 
 
 def normalised(
@@ -32,7 +40,7 @@ def normalised(
     A column of mixed units is converted to one, flags are dropped, and `120/80` becomes two columns.
     """
     units = {name: unit for name, unit in options.units.items() if unit.strip()}
-    attrs = stated_attrs(frame.columns.tolist(), frame.attrs, [], columns=columns, units=units)
+    attrs = stated_attrs(frame.columns.tolist(), FrameView(frame).attrs, [], columns=columns, units=units)
     table = _Normaliser(frame, options, Statements.of(attrs))
     table.rename()
     owners = table.unit_owners()
@@ -94,6 +102,12 @@ class _Normaliser:
         is_text = bool(view.text_columns([at]))
         if (unit is None and unit_at is None and not is_text) or not holds_numbers(view, at):
             return
+        if self._frame.dtypes.iloc[at].kind == "m" and (days := view.numbers(at)) is not None:
+            # In the largest unit that most durations reach.
+            unit = next(
+                (u for u, size in _TIME_UNITS.items() if np.nanmedian(np.abs(days)) * size >= 1), "days"
+            )
+            self._cells[at] = Conversion(_TIME_UNITS[unit]).apply(days)
         if is_text and self._split(at, unit):
             return
         if is_text or unit_at is not None:
@@ -106,8 +120,7 @@ class _Normaliser:
         words, target = half_names(filled(cells)), self._options.target
         if words is None or (target is not None and self._position(target) == at):
             return False
-        name = column_name(self.names[at])
-        name = next((header.name for header in split_header(name) if header.unit == header_unit(name)), name)
+        name = without_unit(column_name(self.names[at]))
         missing = set(map(identity, codes_in(self._missing.get(at))))
         cells = [
             None if (cell := plain(given)) is None or identity(cell) in missing else cell for given in cells

@@ -22,6 +22,12 @@ class ReadOptions:
                 "To map inputs to columns, give columns= to predict, learn or evaluate."
             )
         object.__setattr__(self, "columns", tuple(self.columns))
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise FuzzyKBError(
+                f'"{self.encoding}" is not an encoding, as cp1251 and shift_jis are.'
+            ) from None
         if self.decimal not in (None, ".", ","):
             raise FuzzyKBError(f'--decimal takes "." or ",", not "{self.decimal}"')
 

@@ -2,12 +2,13 @@
 
 import math
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntFlag
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fuzzykb.model.cells import MARKERS, Floats, number_with_mark, split_censored
@@ -15,30 +16,55 @@ from fuzzykb.model.names import name_key
 
 Mask = NDArray[np.bool_]
 
-# Shortcuts that let arrow convert the bulk. All other text is left to `number_with_mark`.
-_SIMPLE = r"^-?[0-9]+([.,][0-9]+)?$"
-_MAYBE_GROUPED = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 # Leading zeros, and more digits than a float keeps, make a code and not a quantity.
-_CODE = r"^(0[0-9]+|[0-9]{16,})$"
-_WITH_UNIT = re.compile(r"([+-]?\d+[.,]\d+)( ?(?!e[+-]?\d)(?:[^\W\d]|[%/°]).*)")
+CODE = r"^(0[0-9]+|[0-9]{16,})$"
+INTEGER = r"^[+-]?[0-9]+$"
+_WITH_UNIT = re.compile(r"([+-]?\d+(?:[.,]\d+)+)( ?(?!e[+-]?\d)(?:[^\W\d]|[%/°*!↑↓(\[×]).*| 10[\^*].*)")
+# From this many distinct texts on, arrow sorts out the bulk sooner than Python.
+_MANY_TEXTS = 500
+
+
+class Trait(IntFlag):
+    EMPTY = 1
+    QUERY = 2  # a question mark
+    MARKER = 4  # any spelling of a missing value
+    COMMA = 8
+    INTEGER = 16
+    CODE = 32
+
+
+class Numbers(NamedTuple):
+    """A column of nothing but gaps and numbers with a point, which needs no look at its texts.
+
+    `texts` are kept only where a number such as `1.234` could turn out to be a thousand.
+    """
+
+    values: Floats
+    are_integers: bool
+    shows_point: bool
+    texts: Any = None
+
+    def only(self, rows: Mask) -> "Numbers":
+        return self._replace(values=self.values[rows])
 
 
 @dataclass
 class Spellings:
-    """`codes` gives each row's position in `texts`; the other arrays run beside `texts`.
+    """`codes` gives each row's position in `texts`, which is a list or an arrow array.
 
-    `point` and `comma` are NaN where a text is no number with that mark. `affixes` has what stands
-    around a number: the `>` of `>90`, or a unit.
+    The other arrays run beside `texts`. `point` and `comma` are NaN where a text is no number with that mark.
+    `affixes` has what stands around a number: the `>` of `>90`, or a unit.
     """
 
-    codes: NDArray[np.int32]
+    codes: NDArray[Any]
     texts: Any
     point: Floats
     comma: Floats
-    empty: Mask
-    marker: Mask
-    is_code: bool
+    traits: NDArray[np.uint8]
     affixes: dict[int, tuple[str, str]] = field(default_factory=dict)
+
+    def has(self, traits: Trait) -> Mask:
+        return np.asarray(self.traits & np.uint8(traits.value) > 0)
 
     @property
     def numeric(self) -> Mask:
@@ -53,63 +79,68 @@ class Spellings:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.texts)) > 0
         moved = np.cumsum(used, dtype=np.int32) - np.int32(1)
-        return Spellings(
+        return replace(
+            self,
             codes=moved[codes],
-            texts=self.texts.filter(used),
+            texts=self.texts_at(used) if isinstance(self.texts, list) else self.texts.filter(used),
             point=self.point[used],
             comma=self.comma[used],
-            empty=self.empty[used],
-            marker=self.marker[used],
-            is_code=self.is_code,
+            traits=self.traits[used],
             affixes={int(moved[at]): pair for at, pair in self.affixes.items() if used[at]},
         )
 
     def text(self, at: int) -> str:
-        return str(self.texts[at].as_py())
+        return str(self.texts[at])
 
-    def matches(self, pattern: str) -> Mask:
-        return _matches(self.texts, pattern)
+    def texts_at(self, chosen: Mask) -> list[str]:
+        if isinstance(self.texts, list):
+            return [self.texts[at] for at in np.flatnonzero(chosen).tolist()]
+        found: list[str] = self.texts.filter(chosen).to_numpy(zero_copy_only=False).tolist()
+        return found
 
 
 def spell(column: Any) -> Spellings:
-    """Sort out an arrow column of text."""
-    encoded = column.cast(pa.large_string()).combine_chunks().dictionary_encode()
-    texts = pc.utf8_trim_whitespace(encoded.dictionary)
-    simple = _matches(texts, _SIMPLE)
-    point = np.full(len(texts), np.nan)
-    point[simple] = pc.replace_substring(texts.filter(simple), ",", ".").cast(pa.float64()).to_numpy()
-    comma = point.copy()
-    has_comma, has_point = (_flags(pc.match_substring(texts, mark)) for mark in ",.")
-    point[has_comma], comma[has_point] = np.nan, np.nan
-    grouped = _matches(texts, _MAYBE_GROUPED)
-    thousands = pc.replace_substring_regex(texts.filter(grouped), "[.,]", "").cast(pa.float64()).to_numpy()
-    point[grouped & has_comma] = thousands[has_comma[grouped]]
-    comma[grouped & has_point] = thousands[has_point[grouped]]
-    empty = _flags(pc.equal(texts, ""))
-    is_code = bool(_matches(texts, _CODE).any())
-    spellings = Spellings(encoded.indices.to_numpy(), texts, point, comma, empty, empty.copy(), is_code)
-    # Text that starts as a word does is neither a number nor, unless it is short, a marker.
-    others = ~simple & ~empty & ~_matches(texts, r"(?s)^[A-Za-z].{4}")
-    for at, text in zip(np.flatnonzero(others).tolist(), texts.filter(others).to_pylist(), strict=True):
-        _read_text(spellings, at, name_key(text))
+    """Sort out a column of text, which is a list or an arrow array."""
+    if isinstance(column, list):
+        places: dict[str, int] = {}
+        return _spell_each(np.array([places.setdefault(text, len(places)) for text in column]), list(places))
+    from fuzzykb.tables import arrow_text  # slow to import, and a small file doesn't need it
+
+    codes, texts = arrow_text.distinct_texts(column)
+    if len(texts) < _MANY_TEXTS:
+        return _spell_each(codes, texts.to_pylist())
+    spellings, others = arrow_text.spell_bulk(codes, texts)
+    for at, text in zip(np.flatnonzero(others).tolist(), spellings.texts_at(others), strict=True):
+        spellings.point[at], spellings.comma[at], spellings.traits[at], affixes = _read_text(text)
+        if affixes:
+            spellings.affixes[at] = affixes
     return spellings
 
 
-def _read_text(spellings: Spellings, at: int, key: str) -> None:
-    spellings.marker[at] = key in MARKERS
+def _spell_each(codes: NDArray[Any], given: Sequence[str]) -> Spellings:
+    texts = [text.strip() for text in given]
+    point, comma, traits, affixes = zip(*map(_read_text, texts), strict=True)
+    around = {at: pair for at, pair in enumerate(affixes) if pair}
+    return Spellings(codes, texts, np.array(point), np.array(comma), np.array(traits, np.uint8), around)
+
+
+@lru_cache(maxsize=1 << 16)
+def _read_text(text: str) -> tuple[float, float, int, tuple[str, str] | None]:
+    key = name_key(text)
+    tests = (
+        not text,
+        text == "?",
+        key in MARKERS,
+        "," in text,
+        re.match(INTEGER, text),
+        re.match(CODE, text),
+    )
+    traits = sum(1 << at for at, holds in enumerate(tests) if holds)  # in the order of `Trait`
     sign, rest = split_censored(key)
     rest, unit = match.groups() if (match := _WITH_UNIT.fullmatch(rest)) else (rest, "")
-    for mark, numbers in ((".", spellings.point), (",", spellings.comma)):
-        number = number_with_mark(rest, mark)
-        if number is not None and math.isfinite(number):
-            numbers[at] = number
-            if sign or unit:
-                spellings.affixes[at] = sign, unit
-
-
-def _matches(texts: Any, pattern: str) -> Mask:
-    return _flags(pc.match_substring_regex(texts, pattern))
-
-
-def _flags(booleans: Any) -> Mask:
-    return np.asarray(booleans.to_numpy(zero_copy_only=False))
+    numbers = [number_with_mark(rest, mark) for mark in ".,"]
+    point, comma = (n if n is not None and math.isfinite(n) else math.nan for n in numbers)
+    if unit:  # as it was written, since letter case tells a flag from a unit
+        unit = text[text.find(rest) + len(rest) :] if rest in text else unit
+    has_affixes = (sign or unit) and not (math.isnan(point) and math.isnan(comma))
+    return point, comma, traits, (sign, unit) if has_affixes else None

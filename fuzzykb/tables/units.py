@@ -13,6 +13,8 @@ from fuzzykb.model.quantities import Quantity, split_quantity
 from fuzzykb.units import conversion
 from fuzzykb.units.parsing import is_known, unbracketed
 
+# Where a table gives units but not this one, a number could be in any, and so is refused.
+NO_UNIT = "(no unit)"
 # A row of units may hold these for a column that has none.
 _NO_UNIT = re.compile(
     r"[–—#n]|(ratio|index|text|count|number|numeric|integer|value|point|score|code|unitles|no unit)s?"

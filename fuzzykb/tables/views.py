@@ -12,10 +12,11 @@ from fuzzykb.model.names import Label, name_key
 
 Positions = NDArray[np.intp]
 # Each row's position in a list of distinct cells, and that list.
-Coded = tuple[Positions, Sequence[object]]
+Coded = tuple[NDArray[Any], Sequence[object]]
 
 # Enough distinct cells to tell what kind of column they are from.
 SAMPLE_CELLS = 30
+TOP_ROWS = 200
 
 
 class TableView(ABC):
@@ -46,6 +47,9 @@ class TableView(ABC):
     def identifiers(self, positions: Sequence[int]) -> list[int]:
         """Which of these columns identify patients or count rows."""
         return []
+
+    def to_frame(self) -> Any:
+        raise NotImplementedError
 
 
 class PatientView(TableView):

@@ -2,34 +2,36 @@
 
 import io
 import zipfile
-from datetime import date, time
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model.names import listed, name_key, show, suggest
-from fuzzykb.tables.grid import Grid, Record, Source, gather
-from fuzzykb.tables.header import HEAD_ROWS, find_layout
+from fuzzykb.model.names import counted, listed, name_key, suggest
+from fuzzykb.tables.formulas import NO_VALUE, uncomputed_cells
+from fuzzykb.tables.grid import MOST_CELLS, Grid, Record, Source, gather, stored_text
+from fuzzykb.tables.header import find_layout, head_of
 
 MOST_WORKBOOK_BYTES = 2_000_000_000
-MOST_CELLS = 100_000_000
 
 
 def read_workbook(data: bytes, source: Source) -> Grid:
-    source.line_word = "row"
+    source.line_word, source.stores_numbers = "row", True
     try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MOST_WORKBOOK_BYTES:
-                    raise FuzzyKBError(f"{source.name} unpacks to more than {MOST_WORKBOOK_BYTES:,} bytes")
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive and sum(member.file_size for member in archive.infolist()) > MOST_WORKBOOK_BYTES:
+            raise FuzzyKBError(f"{source.name} unpacks to more than {MOST_WORKBOOK_BYTES:,} bytes")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        records = _records(book, _choose_sheet(book, source), source)
-    except (CalamineError, zipfile.BadZipFile):
+        sheet = _choose_sheet(book, source)
+        records = _records(book, sheet, list(uncomputed_cells(archive, sheet)) if archive else [], source)
+    except FuzzyKBError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, ParseError, KeyError, ValueError):
         raise FuzzyKBError(
             f"{source.name} can't be opened as a workbook. It may be damaged, locked with a password, "
             "or a zip archive that needs unpacking."
         ) from None
-    names, start = find_layout(records[:HEAD_ROWS], source)
+    names, start = find_layout(head_of(iter(records)), source)
     return gather(records[start:], names, source)
 
 
@@ -46,7 +48,7 @@ def _choose_sheet(book: CalamineWorkbook, source: Source) -> str:
     wanted = set(map(name_key, source.expected))
     merits = {}
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height:
             top = {name_key(cell) for row in sheet.to_python(nrows=30) for cell in row}
             merits[name] = (len(wanted & top), sheet.height > 1 and sheet.width > 1)
@@ -58,17 +60,26 @@ def _choose_sheet(book: CalamineWorkbook, source: Source) -> str:
     return chosen
 
 
-def _records(book: CalamineWorkbook, name: str, source: Source) -> list[Record]:
-    sheet = book.get_sheet_by_name(name)
-    if sheet.height * sheet.width > MOST_CELLS:
+def _records(
+    book: CalamineWorkbook, name: str, uncomputed: list[tuple[int, int]], source: Source
+) -> list[Record]:
+    """An error is read as a CSV file would hold it, and never as an empty cell."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    start = sheet.start or (0, 0)
+    corners = [start, sheet.end or start, *uncomputed]
+    top, bottom = min(row for row, _ in corners), max(row for row, _ in corners)
+    left, right = min(column for _, column in corners), max(column for _, column in corners)
+    if (bottom + 1 - top) * (right + 1 - left) > MOST_CELLS:
         raise FuzzyKBError(f"{source.name} has more than {MOST_CELLS:,} cells. Save it as CSV or Parquet.")
-    first = sheet.start[0] + 1 if sheet.start else 1
-    return [(at, [_text(cell) for cell in row]) for at, row in enumerate(sheet.to_python(), first)]
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, date | time):
-        return cell.isoformat()
-    text = show(cell)
-    # A fourth decimal keeps a stored 1.234 from ever being taken for 1,234.
-    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
+    rows = [[""] * (right + 1 - left) for _ in range(top, bottom + 1)]
+    for at, cells in enumerate(sheet.to_python(preserve_errors=True), start[0] - top):
+        texts = [cell.value if type(cell) is CellError else stored_text(cell) for cell in cells]
+        rows[at][start[1] - left : start[1] - left + len(texts)] = texts
+    for row, column in uncomputed:
+        rows[row - top][column - left] = NO_VALUE
+    if uncomputed:
+        source.notes.append(
+            f"Found {counted(len(uncomputed), 'formula')} with no stored value, first on row {uncomputed[0][0] + 1}. "
+            "Open the workbook in a spreadsheet and save it."
+        )
+    return list(enumerate(rows, top + 1))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fuzzykb.units.catalogue import Substance, find_substance
-from fuzzykb.units.headers import split_header
+from fuzzykb.units.headers import Header, split_header
 from fuzzykb.units.parsing import Dimension, Unit, readings
 
 # Enough to drop a float's noise, so that 100.4 °F is 38 °C and no more.
@@ -98,10 +98,21 @@ def implied_substance(name: str, unit: str | None) -> Substance | None:
 
 
 def header_unit(header: str) -> str | None:
-    """The unit in a column's name. `(L)` may be a side and `min` a minimum, so those must suit the name."""
-    for name, unit, is_plain in split_header(header):
-        if is_plain or ((substance := find_substance(name)) and suits(unit, substance)):
-            return unit
+    """The unit in a column's name."""
+    found = _header_with_unit(header)
+    return found.unit if found else None
+
+
+def without_unit(header: str) -> str:
+    found = _header_with_unit(header)
+    return found.name if found else header
+
+
+def _header_with_unit(text: str) -> Header | None:
+    """`(L)` may be a side and `min` a minimum, so those count only where they suit the name."""
+    for header in split_header(text):
+        if header.is_plain or ((substance := find_substance(header.name)) and suits(header.unit, substance)):
+            return header
     return None
 
 

@@ -27,8 +27,8 @@ class Header(NamedTuple):
 
 
 def is_unmistakable(unit: str) -> bool:
-    """Whether a known unit is one wherever it stands, unlike F, which is also a sex."""
-    return bool(re.fullmatch(_PLAIN, unbracketed(plain_text(unit))))
+    """Whether a text is a unit wherever it stands, unlike F, which is also a sex."""
+    return is_known(unit) and bool(re.fullmatch(_PLAIN, unbracketed(plain_text(unit))))
 
 
 @lru_cache(maxsize=4096)

@@ -270,7 +270,7 @@ def test_a_last_patient_called_total_stays_and_a_lone_empty_cell_is_reported(rea
 def test_a_row_of_units_that_contradicts_the_rules_is_an_error(read):
     kb = fuzzykb.KnowledgeBase('input x unit "mg/dL" output o by sugeno rule r: always o = x')
     assert kb.predict(read("id,x\n,(MG/DL)\n1,25\n2,30\n").frame)["o"].tolist() == [25, 30]
-    with pytest.raises(FuzzyKBError, match="in mmol/L, which does not convert to the mg/dL"):
+    with pytest.raises(FuzzyKBError, match="gives x in mmol/L, but the rules need mg/dL"):
         kb.predict(read("id,x\n,mmol/L\n1,25\n2,30\n").frame)
 
 
