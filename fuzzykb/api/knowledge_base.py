@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -21,7 +21,7 @@ from fuzzykb.explanation import Explanation, explain
 from fuzzykb.files import FilePath, write_text
 from fuzzykb.language import RuleFileError, Source, read_model
 from fuzzykb.model import Rule, Status
-from fuzzykb.model.cells import CellReader, Reading
+from fuzzykb.model.cells import CellReader, Column, Reading
 from fuzzykb.model.names import counted, listed, name_key
 
 if TYPE_CHECKING:
@@ -87,6 +87,10 @@ class KnowledgeBase:
     ) -> list[Outcome]:
         """What `predict` gives, as plain arrays for each output."""
         return self._frames.run(self._engine, self._frames.table(frame), guess, options)
+
+    def outcomes_of(self, readings: Sequence[Column], count: int, guess: bool) -> list[Outcome]:
+        """The same, from each input's cells as they were read."""
+        return self._engine.run(readings, count, guess=guess)
 
     def predict_one(
         self, patient: Patient, *, guess: bool = False, **options: Unpack[ColumnOptions]

@@ -1,31 +1,72 @@
 """The command's results for one piece of a table. It runs here or on a cluster's worker."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
+from fuzzykb.api.columns import result_columns
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.engine import Outcome
+from fuzzykb.model import Status
 from fuzzykb.model.names import name_key
-from fuzzykb.tables.writing import arrow_table, csv_text
+from fuzzykb.tables.image_columns import feature_kind
+from fuzzykb.tables.inputs import read_inputs
+from fuzzykb.tables.views import Cells, TableView
+from fuzzykb.tables.writing import csv_bytes
 
 
 def answer_piece(
     knowledge: KnowledgeBase,
-    frame: pd.DataFrame,
+    table: TableView,
     start: int,
     identifiers: list[Hashable],
     as_parquet: bool,
     guess: bool,
-) -> tuple[Any, list[dict[Any, int]]]:
-    """The results, ready to write, and each output's count of statuses. `start` is the first row's number."""
-    results = knowledge.predict(frame, guess=guess)
-    prefixes = [f"{earlier.name}." for earlier in knowledge.model.outputs[:-1]] + [""]
-    counts = [results[f"{prefix}status"].value_counts(sort=False).to_dict() for prefix in prefixes]
-    results.insert(0, "row", np.arange(start, start + len(frame)))
-    copied = []
-    for name in reversed(identifiers):
-        copied.append(f"{name} (table)" if name_key(name) in map(name_key, results.columns) else name)
-        results.insert(1, copied[-1], frame.get(name), allow_duplicates=True)
-    return arrow_table(results, copied) if as_parquet else csv_text(results, start == 1).encode(), counts
+) -> tuple[Any, NDArray[np.intp]]:
+    """The results, ready to write, and their counts by (output, status). `start` is the first row's number."""
+    inputs = knowledge.model.inputs
+    if any(feature_kind(variable.name) for variable in inputs):
+        outcomes = knowledge.outcomes(table.to_frame(), guess=guess)
+    else:
+        outcomes = knowledge.outcomes_of(read_inputs(table, inputs), table.rows, guess)
+    results = result_columns(knowledge.model)
+    taken = {"row", *map(name_key, results)}
+    names = [
+        "row",
+        *(f"{name} (table)" if name_key(name) in taken else name for name in identifiers),
+        *results,
+    ]
+    columns = [
+        Cells(np.arange(start, start + table.rows)),
+        *(_copied(table, name) for name in identifiers),
+        *(column for outcome in outcomes for column in _columns_of(outcome)),
+    ]
+    counts = np.array([np.bincount(outcome.status, minlength=len(Status)) for outcome in outcomes])
+    if as_parquet:
+        from fuzzykb.tables.arrow_writing import arrow_table
+
+        return arrow_table(names, columns, range(1, 1 + len(identifiers))), counts
+    return csv_bytes(names if start == 1 else None, columns, table.rows), counts
+
+
+def _copied(table: TableView, name: Hashable) -> Cells:
+    """A column without a name is dropped from a piece where it is empty."""
+    return table.cells(table.names.index(name)) if name in table.names else Cells(np.full(table.rows, np.nan))
+
+
+def _columns_of(outcome: Outcome) -> Iterator[Cells]:
+    if outcome.output.categories:
+        yield _chosen([category.value for category in outcome.output.categories], outcome.answer)
+        yield from map(Cells, outcome.scores)
+    else:
+        yield Cells(np.where(outcome.answer < 0, np.nan, outcome.scores[0]))
+    yield _chosen([status.word for status in Status], outcome.status)
+    yield _chosen(outcome.rule_names, outcome.rule)
+    yield _chosen(outcome.texts, outcome.detail)
+
+
+def _chosen(choices: Sequence[object], positions: NDArray[Any]) -> Cells:
+    """A position of -1 is an empty cell."""
+    return Cells(np.array([None, *choices], object), positions.astype(np.intp) + 1)

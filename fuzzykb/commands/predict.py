@@ -1,23 +1,26 @@
 """`fuzzykb predict`"""
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import click
-import pandas as pd
+import numpy as np
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.pieces import answer_piece
 from fuzzykb.commands.output import check_destination, emitting, output_option, say, scheduler_option
-from fuzzykb.commands.reading import column_options_in, patient_table_options, read_data_pieces
+from fuzzykb.commands.reading import patient_table_options, read_patient_pieces
 from fuzzykb.model import Status
 from fuzzykb.model.names import counted
 from fuzzykb.spreading import Job, run_jobs
-from fuzzykb.tables import identifier_columns
-from fuzzykb.tables.inputs import described, matches_of, view_of
+from fuzzykb.tables.identifiers import has_identifier_name, identifier_columns
+from fuzzykb.tables.image_columns import feature_kind
+from fuzzykb.tables.inputs import matches_of
+from fuzzykb.tables.views import TableView
 from fuzzykb.tables.writing import table_writer
+
+# In the middle of a very wide table, only a name marks an identifier.
+_END_COLUMNS = 100
 
 
 @click.command("predict")
@@ -42,26 +45,36 @@ def command(
     """
     check_destination(output, rules, data)
     knowledge, as_parquet = load(rules), (output or "").lower().endswith(".parquet")
-    pieces = read_data_pieces(data, options, [variable.name for variable in knowledge.model.inputs])
-    pieces = (described(frame, [knowledge.model], **column_options_in(options)) for frame in pieces)
-    totals: list[Counter[str]] = [Counter() for _ in knowledge.model.outputs]
+    pieces = read_patient_pieces(data, options, knowledge.model)
+    totals = np.zeros((len(knowledge.model.outputs), len(Status)), int)
     with emitting(output) as stream, table_writer(stream, as_parquet) as write:
         for encoded, counts in run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler):
             write(encoded)
-            totals = [total + Counter(own) for total, own in zip(totals, counts, strict=True)]
+            totals += counts
     say(
-        f"{answer.name}, {counted(total.total(), 'patient')}: "
-        + ", ".join(f"{total[status.word]:,} {status.word}" for status in Status if total[status.word])
+        f"{answer.name}, {counted(total.sum(), 'patient')}: "
+        + ", ".join(f"{total[status]:,} {status.word}" for status in Status if total[status])
         for answer, total in zip(knowledge.model.outputs, totals, strict=True)
     )
 
 
 def _jobs(
-    knowledge: KnowledgeBase, pieces: Iterator[pd.DataFrame], as_parquet: bool, guess: bool
+    knowledge: KnowledgeBase, pieces: Iterator[TableView], as_parquet: bool, guess: bool
 ) -> Iterator[Job[Any]]:
-    first, start = next(pieces), 1
-    read = {first.columns[match.at] for match in matches_of(view_of(first), knowledge.model.inputs) if match}
-    identifiers = [name for name in identifier_columns(first) if name not in read]
-    for frame in chain([first], pieces):
-        yield answer_piece, (knowledge, frame, start, identifiers, as_parquet, guess)
-        start += len(frame)
+    start, identifiers = 1, None
+    for table in pieces:
+        if identifiers is None:
+            identifiers = _identifiers(table, knowledge)
+        yield answer_piece, (knowledge, table, start, identifiers, as_parquet, guess)
+        start += table.rows
+
+
+def _identifiers(table: TableView, knowledge: KnowledgeBase) -> list[Hashable]:
+    inputs = knowledge.model.inputs
+    if any(feature_kind(variable.name) for variable in inputs):
+        return identifier_columns(table.to_frame())
+    read = {match.at for match in matches_of(table, inputs) if match}
+    spare = [at for at in range(len(table.names)) if at not in read]
+    ends = {*spare[:_END_COLUMNS], *spare[-_END_COLUMNS:]}
+    judged = [at for at in spare if at in ends or has_identifier_name(str(table.names[at]))]
+    return [table.names[at] for at in table.identifiers(judged)]

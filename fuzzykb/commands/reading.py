@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from fuzzykb.commands.output import progress_bar, say
-from fuzzykb.model.names import name_key
+from fuzzykb.model.names import listed, name_key
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from fuzzykb.model import RuleBase
+    from fuzzykb.tables.read_options import ReadOptions
     from fuzzykb.tables.statements import ColumnOptions
+    from fuzzykb.tables.views import TableView
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -123,40 +125,68 @@ def read_optional_data(options: dict[str, Any], *models: RuleBase) -> pd.DataFra
 
 def read_patients(path: str, options: dict[str, Any], *models: RuleBase) -> pd.DataFrame:
     """A table for rules to run on, which carries the `patient_table_options`."""
-    from fuzzykb.tables.inputs import described
+    from fuzzykb.tables.inputs import described, view_of
 
     frame = read_data(path, options, [variable.name for variable in models[-1].inputs])
     known = [model for model in models if model.outputs]  # the workbench opens a file that has errors
-    return described(frame, known, [options.get("target")], **column_options_in(options))
+    frame = described(frame, known, [options.get("target")], **column_options_in(options))
+    _say_unchecked_units(view_of(frame), models[-1])
+    return frame
 
 
 def read_data(path: str, options: dict[str, Any], expected: Sequence[str] = ()) -> pd.DataFrame:
     """Read a table and say what was skipped or guessed. Takes the `read_options` out of `options`."""
-    return next(read_data_pieces(path, options, expected, whole=True))
-
-
-def read_data_pieces(
-    path: str, options: dict[str, Any], expected: Sequence[str], whole: bool = False
-) -> Iterator[pd.DataFrame]:
-    """The same, for a table that may not fit in memory."""
     from fuzzykb.images import reading  # not before it is needed: it imports pandas
-    from fuzzykb.images.listing import names_images
-    from fuzzykb.tables import ReadOptions, read_pieces
-    from fuzzykb.tables.image_columns import feature_kind
 
-    names, features = options.pop("header"), options.pop("features")
-    columns = tuple(name.strip() for name in names.split(",")) if names else ()
-    how, said = (
-        ReadOptions(options.pop("sheet"), options.pop("decimal"), columns, options.pop("encoding")),
-        set[str](),
+    how, features = _file_options(options), options.pop("features")
+    table = reading.read_data(
+        path, how, _headers(expected, options), features, lambda m: say([m]), progress_bar
     )
+    say(table.notes)
+    return table.frame
+
+
+def read_patient_pieces(path: str, options: dict[str, Any], model: RuleBase) -> Iterator[TableView]:
+    """What `read_patients` gives, for a table that may not fit in memory."""
+    from fuzzykb.images.listing import names_images
+    from fuzzykb.tables.image_columns import feature_kind
+    from fuzzykb.tables.inputs import view_of
+    from fuzzykb.tables.reading import read_pieces
+    from fuzzykb.tables.statements import stated_attrs
+
+    inputs, said = [variable.name for variable in model.inputs], set[str]()
+    if names_images(path) or any(map(feature_kind, inputs)):
+        yield view_of(read_patients(path, options, model))
+        return
+    for at, (table, notes) in enumerate(read_pieces(path, _file_options(options), _headers(inputs, options))):
+        say(note for note in notes if note not in said)
+        said.update(notes)
+        table.attrs = stated_attrs(table.names, table.attrs, [model], **column_options_in(options))
+        if not at:
+            _say_unchecked_units(table, model)
+        yield table
+
+
+def _say_unchecked_units(table: TableView, model: RuleBase) -> None:
+    from fuzzykb.tables.inputs import unchecked_units
+
+    if units := [f"{name} in {unit}" for name, unit in unchecked_units(table, model.inputs).items()]:
+        say(
+            [
+                f"The table gives {listed(units)}. The rules name no unit to convert to, so check that they mean it."
+            ]
+        )
+
+
+def _file_options(options: dict[str, Any]) -> ReadOptions:
+    from fuzzykb.tables.read_options import ReadOptions
+
+    names = options.pop("header")
+    columns = [name.strip() for name in names.split(",")] if names else []
+    return ReadOptions(options.pop("sheet"), options.pop("decimal"), columns, options.pop("encoding"))
+
+
+def _headers(inputs: Sequence[str], options: dict[str, Any]) -> list[str]:
+    """What the table calls the inputs."""
     mapped = {name_key(name): column for name, column in (options.get("columns") or {}).items()}
-    expected = list(filter(None, (mapped.get(name_key(name), name) for name in expected)))
-    if whole or names_images(path) or any(map(feature_kind, expected)):
-        tables = iter([reading.read_data(path, how, expected, features, lambda m: say([m]), progress_bar)])
-    else:
-        tables = (reading.Table(t.to_frame(), "", n) for t, n in read_pieces(path, how, expected))
-    for table in tables:
-        say(note for note in table.notes if note not in said)
-        said.update(table.notes)
-        yield table.frame
+    return list(filter(None, (mapped.get(name_key(name), name) for name in inputs)))

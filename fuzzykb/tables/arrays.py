@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fuzzykb.model.cells import Floats, plain
 from fuzzykb.model.names import Label, name_key
 from fuzzykb.tables.statements import UNITS, Statements
-from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Coded, TableView, filled
+from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Cells, Coded, TableView, filled
 
 Positions = NDArray[np.intp]
 
@@ -52,6 +52,15 @@ class FrameView(TableView):
     def coded(self, at: int) -> Coded:
         return (np.arange(self.rows), self._cells[at]) if self._cells else as_codes(self._series(at))
 
+    def cells(self, at: int) -> Cells:
+        series = self._series(at)
+        if series.dtype == np.int64:
+            return Cells(series.to_numpy())
+        if series.dtype.kind == "f" and (numbers := as_numbers(series)) is not None:
+            return Cells(numbers)
+        codes, found = pd.factorize(series) if series.dtype.kind in "iu" else as_codes(series)
+        return Cells(np.array([*map(plain, found), None], object), np.where(codes < 0, len(found), codes))
+
     def text_columns(self, positions: Iterable[int]) -> list[int]:
         return [at for at in positions if self._types[at].kind in "OU"]
 
@@ -65,7 +74,11 @@ class FrameView(TableView):
         return top if top or self.rows <= TOP_ROWS else super().sample(at, most)
 
     def to_frame(self) -> pd.DataFrame:
-        return self._frame
+        if self.attrs is self._frame.attrs:
+            return self._frame
+        frame = self._frame.copy(deep=False)
+        frame.attrs = dict(self.attrs)
+        return frame
 
     def identifiers(self, positions: Sequence[int]) -> list[int]:
         from fuzzykb.tables.identifiers import identifier_columns  # it reads columns through this module

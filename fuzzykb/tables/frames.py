@@ -1,7 +1,7 @@
 """Turning a grid of text into a table of numbers and words."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,23 +18,7 @@ from fuzzykb.tables.spellings import Mask, Numbers, Spellings, Trait, spell
 from fuzzykb.tables.statements import UNITS
 from fuzzykb.tables.unit_columns import UNIT_WORD
 from fuzzykb.tables.units import with_unit
-from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Coded, TableView, filled
-
-
-class Cells(NamedTuple):
-    """A column's cells by row; or with `codes`, its distinct cells."""
-
-    values: NDArray[Any]
-    codes: NDArray[Any] | None = None
-
-    def by_row(self) -> NDArray[Any]:
-        return self.values if self.codes is None else self.values[self.codes]
-
-    def coded(self) -> Coded:
-        if self.codes is not None:
-            return self.codes, self.values.tolist()
-        distinct, codes = np.unique(self.values, return_inverse=True)
-        return codes, distinct.tolist()
+from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Cells, Coded, TableView, filled
 
 
 class FileTable(TableView):
@@ -51,6 +35,14 @@ class FileTable(TableView):
 
     def coded(self, at: int) -> Coded:
         return self._columns[at].coded()
+
+    def cells(self, at: int) -> Cells:
+        return self._columns[at]
+
+    def identifiers(self, positions: Sequence[int]) -> list[int]:
+        from fuzzykb.tables.arrays import FrameView
+
+        return FrameView(self.to_frame().head(1000)).identifiers(positions)
 
     def text_columns(self, positions: Iterable[int]) -> list[int]:
         return [at for at in positions if self._columns[at].values.dtype.kind == "O"]

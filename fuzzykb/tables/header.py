@@ -97,9 +97,13 @@ def _units_beside(header: _Row, rows: list[_Row], numeric: set[int]) -> _Row | N
     place = rows.index(header)
     if place + 2 < len(rows) and not _has_numbers((below := rows[place + 1]).keys):
         # Results such as `120/80` and `1.2 H` have units too, and so has a column that is all empty.
-        cells = [(at, key) for row in rows[place + 2 :] for at, key in enumerate(row.keys) if key not in MARKERS]
+        cells = [
+            (at, key) for row in rows[place + 2 :] for at, key in enumerate(row.keys) if key not in MARKERS
+        ]
         figures = {at for at, key in cells if _FIGURE.match(key)}
-        empty = {at for at, cell in enumerate(below.fields) if is_unmistakable(cell)} - {at for at, _ in cells}
+        empty = {at for at, cell in enumerate(below.fields) if is_unmistakable(cell)} - {
+            at for at, _ in cells
+        }
         if is_units_row(below.fields, numeric | figures | empty):
             return below
     above = rows[place - 1] if place else None

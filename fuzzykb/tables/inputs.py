@@ -86,6 +86,14 @@ def matches_of(table: TableView, inputs: Sequence[Input]) -> list[Match | None]:
     return matches
 
 
+def unchecked_units(table: TableView, inputs: Sequence[Input]) -> dict[str, str]:
+    """The units that a table states for inputs that have none, and so take its numbers as they are."""
+    matches = match_columns(table, inputs, Statements.of(table.attrs)).matches
+    found = ((v, m) for v, m in zip(inputs, matches, strict=True) if m and not unit_of(v))
+    stated = ((v.name, [m.unit] if m.unit_at is None else table.sample(m.unit_at, 1)) for v, m in found)
+    return {name: show(units[0]) for name, units in stated if units and units[0]}
+
+
 def view_of(data: pd.DataFrame | TableView) -> TableView:
     if isinstance(data, TableView):
         return data

@@ -31,9 +31,7 @@ def read_statistical(data: bytes, kind: str, source: Source) -> pd.DataFrame:
         frame, about = getattr(pyreadstat, f"read_{kind}")(io.BytesIO(data), **_options(kind, source))
         labels = about.variable_value_labels or _catalogue_labels(about, kind, source)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise FuzzyKBError(
-            f"{source.name} is damaged, or needs --encoding: {error}"
-        ) from None
+        raise FuzzyKBError(f"{source.name} is damaged, or needs --encoding: {error}") from None
     names = source.given_names(frame.shape[1]) if source.options.columns else [tidy(n) for n in frame.columns]
     require_distinct(names, source.name)
     columns, units, codes = {}, {}, {}

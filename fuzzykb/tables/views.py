@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,22 @@ SAMPLE_CELLS = 30
 TOP_ROWS = 200
 
 
+class Cells(NamedTuple):
+    """A column's cells by row; or with `codes`, its distinct cells."""
+
+    values: NDArray[Any]
+    codes: NDArray[Any] | None = None
+
+    def by_row(self) -> NDArray[Any]:
+        return self.values if self.codes is None else self.values[self.codes]
+
+    def coded(self) -> Coded:
+        if self.codes is not None:
+            return self.codes, self.values.tolist()
+        distinct, codes = np.unique(self.values, return_inverse=True)
+        return codes, distinct.tolist()
+
+
 class TableView(ABC):
     """Columns go by position. `attrs` is as a DataFrame's."""
 
@@ -32,6 +48,11 @@ class TableView(ABC):
 
     @abstractmethod
     def coded(self, at: int) -> Coded: ...
+
+    def cells(self, at: int) -> Cells:
+        """A column as it would be written out again."""
+        codes, cells = self.coded(at)
+        return Cells(np.fromiter(cells, object, len(cells)), codes)
 
     def text_columns(self, positions: Iterable[int]) -> list[int]:
         return [at for at in positions if self.numbers(at) is None]

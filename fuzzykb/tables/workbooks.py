@@ -66,7 +66,7 @@ def _records(
     """An error is read as a CSV file would hold it, and never as an empty cell."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     start = sheet.start or (0, 0)
-    corners = [start, sheet.end or start, *uncomputed]
+    corners: list[tuple[int, int]] = [start, sheet.end or start, *uncomputed]
     top, bottom = min(row for row, _ in corners), max(row for row, _ in corners)
     left, right = min(column for _, column in corners), max(column for _, column in corners)
     if (bottom + 1 - top) * (right + 1 - left) > MOST_CELLS:

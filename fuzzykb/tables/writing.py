@@ -1,42 +1,41 @@
 """Results as Parquet, or as CSV that is safe to open in a spreadsheet or print to a terminal."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from fuzzykb.model.cells import parse_number, plain
 from fuzzykb.model.names import printable, show
+from fuzzykb.tables.grid import FEW_CELLS
+from fuzzykb.tables.inputs import view_of
+from fuzzykb.tables.views import Cells
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_NEEDS_CARE = re.compile(r"[^A-Za-z0-9_./: \n-]|\n[ -]")
 
 
-def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
-    """Each distinct value of a column is spelt once."""
-    columns = []
-    for _, series in frame.items():
-        codes, values = pd.factorize(series)
-        spell = _NUMBER_SPELLINGS.get(series.dtype.kind)
-        spelt = map(spell, values.tolist()) if spell else map(_field, values)
-        columns.append(np.array([*spelt, ""], dtype=object)[codes].tolist())
-    names = [",".join(map(_field, frame.columns))] * header
-    return "\n".join([*names, *map(",".join, zip(*columns, strict=True)), ""])
+def csv_text(frame: pd.DataFrame) -> str:
+    table = view_of(frame)
+    return csv_bytes(table.names, [table.cells(at) for at in range(len(table.names))], table.rows).decode()
 
 
-def arrow_table(frame: pd.DataFrame, as_text: list[Any]) -> Any:
-    """With types that don't depend on which rows are in it. `as_text` names columns that may be numbers or words."""
-    arrays = []
-    for name, series in frame.items():
-        if name in as_text or series.dtype.kind == "O":
-            codes, values = pd.factorize(series)
-            words = pa.array([show(plain(value)) for value in values], pa.string())
-            arrays.append(words.take(pa.array(codes, mask=codes < 0)))
-        else:
-            arrays.append(pa.array(series, from_pandas=True))
-    return pa.table(arrays, names=[show(name) for name in frame.columns])
+def csv_bytes(names: Sequence[object] | None, columns: list[Cells], rows: int) -> bytes:
+    """Without `names`, there is no header. Each distinct cell of a coded column is spelt once."""
+    header = b"" if names is None else ",".join(map(field, names)).encode() + b"\n"
+    if rows * len(columns) >= FEW_CELLS and rows > len(columns):
+        from fuzzykb.tables.arrow_writing import csv_rows  # slow to import, and far quicker on many rows
+
+        return header + csv_rows(columns)
+    texts = [Cells(np.array(fields(column.values), object), column.codes).by_row() for column in columns]
+    return header + "".join(",".join(row) + "\n" for row in zip(*texts, strict=True)).encode()
 
 
 @contextmanager
@@ -58,17 +57,29 @@ def table_writer(stream: IO[bytes], as_parquet: bool) -> Iterator[Callable[[Any]
         yield write
 
 
-def _decimal(number: float) -> str:
+def fields(values: np.ndarray[Any, Any]) -> list[str]:
+    cells = values.tolist()
+    if values.dtype.kind in "if":
+        return list(map(decimal if values.dtype.kind == "f" else str, cells))
+    if set(map(type, cells)) <= {str, type(None)}:
+        # One look at a whole column of identifiers is far quicker than one at each.
+        texts = [cell or "" for cell in cells]
+        joined = "\n".join(["", *texts])
+        if joined.count("\n") == len(texts) and not _NEEDS_CARE.search(joined):
+            return texts
+    return list(map(field, cells))
+
+
+def decimal(number: float) -> str:
     """Twelve digits hide float noise. A long identifier in a column with gaps is a float too, and keeps all."""
+    if number != number:
+        return ""
     return f"{number + 0.0:.12g}" if -1e11 < number < 1e11 else show(number)
 
 
-_NUMBER_SPELLINGS: dict[str, Callable[[Any], str]] = {"f": _decimal, "i": str}
-
-
-def _field(cell: object) -> str:
+def field(cell: object) -> str:
     value = plain(cell)
-    text = printable(show(value))
+    text = "" if value is None else printable(show(value))
     if not isinstance(value, str):
         return text
     if text.lstrip().startswith(_FORMULA_STARTS) and len(text) > 1 and parse_number(text) is None:
