@@ -11,6 +11,7 @@ from fuzzykb.model.cells import MARKERS, number_with_mark, split_censored
 from fuzzykb.model.names import name_key, tidy
 from fuzzykb.tables.grid import Record, Source, extent
 from fuzzykb.tables.units import stated_unit
+from fuzzykb.units.conversions import without_unit
 from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known
 
@@ -107,8 +108,7 @@ def _units_beside(header: _Row, rows: list[_Row], numeric: set[int]) -> _Row | N
         if is_units_row(below.fields, numeric | figures | empty):
             return below
     above = rows[place - 1] if place else None
-    has_unit = above and any(map(is_unmistakable, above.fields))
-    return above if above and has_unit and is_units_row(above.fields, numeric) else None
+    return above if above and _is_all_units(above) else None
 
 
 def _has_numbers(keys: list[str]) -> bool:
@@ -130,7 +130,7 @@ def _is_number(key: str) -> bool:
 def _numeric_columns(body: list[_Row]) -> set[int]:
     votes: Counter[int] = Counter()
     for row in body[-20:]:
-        if not any(map(_is_number, row.keys)) and any(map(is_unmistakable, row.fields)):
+        if _names_units(row):
             continue  # units, above very few patients
         for at, key in enumerate(row.keys):
             if key not in MARKERS:
@@ -148,14 +148,31 @@ def _is_patient(row: _Row, numeric: set[int]) -> bool:
 def _named_header(rows: list[_Row], source: Source) -> _Row | None:
     """The row that holds most of the names we were told of, or pandas' own 0, 1, 2."""
     wanted = {name_key(name) for name in source.options.columns or source.expected}
-    best = max(rows, key=lambda row: (len(wanted.intersection(row.keys)), -row.at))
+    hits = {row.at: len(wanted.intersection(_bare_keys(row))) for row in rows} if wanted else {}
+    best = max(rows, key=lambda row: (hits.get(row.at, 0), -row.at))
+    above = [row for row in rows if row.at < best.at and not _is_all_units(row)]
     # Fewer matches could be a title, or a category that is spelt like a column.
-    enough = 2 * len(wanted.intersection(best.keys)) > len(wanted)
-    if enough and all(row.filled < best.filled for row in rows if row.at < best.at):
+    if 2 * hits.get(best.at, 0) > len(wanted) and all(row.filled < best.filled for row in above):
         return best
     keys = rows[0].keys[not rows[0].keys[0] :]
     counts = len(keys) > 3 and keys == [str(at) for at in range(len(keys))]
     return rows[0] if counts and not source.options.columns else None
+
+
+def _bare_keys(row: _Row) -> list[str]:
+    """A row's keys, and for a row of words also those without a unit."""
+    return (
+        row.keys if _has_numbers(row.keys) else [*row.keys, *(name_key(without_unit(f)) for f in row.fields)]
+    )
+
+
+def _names_units(row: _Row) -> bool:
+    return not _has_numbers(row.keys) and any(map(is_unmistakable, row.fields))
+
+
+def _is_all_units(row: _Row) -> bool:
+    """Unlike a header such as `Na,K` or `name,days,kg`."""
+    return _names_units(row) and all(_is_unit(key) for key in row.keys[1:] if key not in MARKERS)
 
 
 def _header_above_numbers(rows: list[_Row], numeric: set[int], width: int) -> _Row | None:
@@ -169,7 +186,7 @@ def _header_above_numbers(rows: list[_Row], numeric: set[int], width: int) -> _R
 
     def merit(row: _Row) -> tuple[int, ...]:
         fits = extent(row.fields) <= len(first.fields) and len(row.fields) >= width
-        units = row is not named[0] and is_units_row(row.fields, numeric)
+        units = is_units_row(row.fields, numeric) and (row is not named[0] or _is_all_units(row))
         comment = row.keys[0].startswith("# ")
         return not units, fits, len({"", *row.keys[1:]}), not comment, row.at in followed, -row.at
 

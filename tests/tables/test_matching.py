@@ -1,0 +1,149 @@
+"""A unit or a column that is stated anywhere counts, alone and in a table."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import fuzzykb
+from fuzzykb.errors import FuzzyKBError
+
+ECHO = """input creatinine unit "mg/dL" missing 0
+input ACR unit "mg/g"
+output y by sugeno rule r: always y = 1000 * creatinine + ACR"""
+FORMS = {
+    "cells": "id,creatinine,ACR\n1,88.4 µmol/L,25 mg/mmol\n",
+    "header": "id,Creatinine [µmol/l],ACR (mg/mmol)\n1,88.4,25\n",
+    "suffix": "id,creatinine_umol_l,ACR mg/mmol\n1,88.4,25\n",
+    "row of units": "id,creatinine,ACR\n,umol/L,(mg/mmol)\n1,88.4,25\n",
+    "row over the header": ",umol/L,mg/mmol\nid,creatinine,ACR\n1,88.4,25\n",
+    "row over flagged results": "id,creatinine,ACR\nUnit,umol/L,mg/mmol\nP1,88.4 L,25 H\n",
+    "named unit columns": "ACR_unit,creatinine,ACR,unit of creatinine\nmg/mmol,88.4,25,umol/L\n",
+    "a unit after each": "creatinine,unit,ACR,unit\n1,mg/dL,221,mg/g\n88.4,umol/L,25,mg/mmol\n",
+    "one column of units": "id,ACR,creatinine,Einheit\n1,25,1,mg/mmol\n",
+    "joined": "id,creatinine,ACR\n,mg/dL,mg/g\n1,1,221\nID,Creatinine,ACR\n,umol/L,mg/mmol\n2,88.4,25\n",
+    "joined, at first bare": "id,creatinine,ACR\n1,1,221\n2,1,221\n,umol/L,mg/mmol\n3,88.4,25\n",
+    "joined headers": "id,creatinine (umol/L),ACR\n1,88.4,221\nid,creatinine (mg/dL),ACR\n2,1,221\n",
+    "json": '{"creatinine": {"value": 88.4, "unit": "umol/L"}, "ACR": "25 mg/mmol"}\n',
+}
+
+
+@pytest.fixture(scope="module")
+def echo():
+    return fuzzykb.KnowledgeBase(ECHO)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_way_to_state_a_unit(read, echo, form):
+    frame = read(FORMS[form], ["creatinine", "ACR"]).frame
+    assert echo.predict(frame)["y"].tolist() == [1221] * len(frame)
+    assert set(echo.predict(frame.iloc[[-1] * 20])["y"]) == {1221}
+    assert echo.predict_one(frame.iloc[-1])["y"] == 1221
+
+
+def test_a_blank_or_strange_unit_refuses_its_cell(echo):
+    units = ["umol/L", None, "kg", "furlongs", "umol/L"]
+    frame = pd.DataFrame({"creatinine": [88.4] * 4 + [0], "creatinine unit": units, "ACR": 0})
+    expected = ["ok", "invalid", "invalid", "invalid", "undetermined"]
+    assert echo.predict(frame)["status"].tolist() == expected
+    assert [echo.predict_one(frame.iloc[row])["status"] for row in range(5)] == expected
+    assert echo.predict(frame, units={"creatinine": "umol/L"})["y"][1] == 1000
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        ({"creatinine (kg)": 1}, {}, "in kg, but the rules need mg/dL"),
+        ({"creatinine (mg/dL)": 1, "creatinine (umol/L)": 88}, {}, "Choose with --column"),
+        ({"creatinine (mg/dL)": 1}, {"units": {"creatinine (mg/dL)": "umol/L"}}, "Correct one"),
+        ({"creatinine": 1, "limit": 2.5, "unit": "umol/L"}, {}, 'as in "creatinine unit"'),
+        ({"crea": 1}, {}, "--column creatinine=crea"),
+        ({"crea": 1}, {"columns": {"crea": "creatinine"}}, '"crea" is not an input'),
+        ({"creatinine": 1}, {"units": {"creatinin": "umol/L"}}, 'Did you mean "creatinine"'),
+    ],
+)
+def test_two_readings_are_an_error(echo, columns, options, message):
+    with pytest.raises(FuzzyKBError, match=message):
+        echo.predict(pd.DataFrame({"ACR": [1], **columns}), **options)
+
+
+def test_columns_that_only_look_like_units_change_nothing(echo):
+    frame = pd.DataFrame(
+        {"creatinine": [1], "sex": "F", "ACR": 2, "unit": "ICU", "sodium": 140, "uom": "mmol/L"}
+    )
+    assert echo.predict(frame)["y"].tolist() == [1002]
+
+
+def test_a_unit_for_an_input_without_one_is_refused():
+    knowledge = fuzzykb.KnowledgeBase("input x output y by sugeno rule r: always y = x")
+    with pytest.raises(FuzzyKBError, match="no unit for x"):
+        knowledge.predict(pd.DataFrame({"x": [1]}), units={"x": "g"})
+    with pytest.raises(FuzzyKBError, match="in g and kg"):
+        knowledge.predict(pd.DataFrame({"x": [1, 2], "x_unit": ["g", "kg"]}))
+
+
+def test_urea_is_not_read_from_its_nitrogen():
+    knowledge = fuzzykb.KnowledgeBase('input urea unit "mmol/L" output y by sugeno rule r: always y = urea')
+    with pytest.raises(FuzzyKBError, match="urea_nitrogen"):
+        knowledge.predict(pd.DataFrame({"BUN (mg/dL)": [20]}), columns={"urea": "BUN (mg/dL)"})
+
+
+@pytest.mark.parametrize(
+    "spare", [{"FPG": 250}, {"Nüchternzucker": "13,9 mmol/l"}, {"FPG": "#VALUE!"}, {"glucose fasting": "HI"}]
+)
+def test_an_absent_test_beside_an_unused_column_is_an_error(spare):
+    with pytest.raises(FuzzyKBError, match="--column fasting_glucose="):
+        fuzzykb.load("ada").predict(pd.DataFrame({"mrn": [7], "A1C": 5.2, **spare}))
+
+
+def test_ways_to_go_on_without_a_test():
+    ada = fuzzykb.load("ada")
+    frame = pd.DataFrame(
+        {"mrn": [7], "A1C": 5.2, "sex": "F", "seen": "2024-01-05", "diagnosis": 1, "x": None}
+    )
+    assert ada.predict(frame)["diagnosis"][0] == "normal"
+    frame["FPG"] = 250
+    assert ada.predict(frame, columns={"fasting_glucose": "FPG"})["diagnosis"][0] == "needs_confirmation"
+    lacking = dict.fromkeys(["fasting_glucose", "two_hour_glucose", "random_glucose"])
+    assert ada.predict(frame, columns=lacking)["diagnosis"][0] == "normal"
+
+
+def test_a_pressure_is_read_from_either_side_of_a_slash():
+    knowledge = fuzzykb.KnowledgeBase(
+        'input sbp unit "mmHg" input dbp unit "mmHg" output y by sugeno rule r: always y = sbp - dbp'
+    )
+    frame = pd.DataFrame({"BP": ["120/80", "150 / 95 mmHg", "90/P", "120"]})
+    found = knowledge.predict(frame, columns={"sbp": "BP", "dbp": "BP"})
+    assert found["y"][:2].tolist() == [40, 55]
+    assert found["status"][2:].tolist() == ["undetermined", "invalid"]
+
+
+OPTIONS = ["--column", "fasting_glucose=FPG", "--unit", "FPG=mmol/L", "--missing", "FPG=77,88"]
+
+
+def test_the_options_on_each_command(run):
+    Path("t.csv").write_text("mrn,FPG,diagnosis\nA,7.0,needs_confirmation\nB,5,normal\nC,88,inconclusive\n")
+    answers = [
+        line.split(",")[2] for line in run("predict", "ada", "t.csv", *OPTIONS).stdout.splitlines()[1:]
+    ]
+    assert answers == ["needs_confirmation", "normal", ""]
+    for patient in (["t.csv", "--row", "1"], ["FPG=7"]):
+        assert "126.1 mg/dL (given as 7 mmol/L)" in run("explain", "ada", *patient, *OPTIONS).stdout
+    Path("b.rules").write_text(fuzzykb.load("ada").text.replace(">= 126", ">= 127"))
+    assert "1 of 3 patients" in run("diff", "ada", "b.rules", "--data", "t.csv", *OPTIONS, code=1).stdout
+    assert "--column goes with --data" in run("check", "ada", *OPTIONS, code=2).stderr
+    assert "given as" in run("predict", "ada", "t.csv", *OPTIONS, "--unit", "fpg=mg/dL", code=2).stderr
+
+
+def test_the_ready_files_take_si_units():
+    kidney = {"age": 60, "sex": "F", "creatinine": "106 µmol/L", "ACR": "25 mg/mmol"}
+    found = fuzzykb.load("kidney").predict_one(kidney)
+    assert (found["stage"], found["albuminuria"]) == ("G3a", "A2")  # 1.2 mg/dL and 221 mg/g
+    news2 = fuzzykb.load("news2")
+    calm = dict(news2.model.cases[0].cells) | {"temperature": 37}
+    base = news2.predict_one(calm)["total"]
+    scores = [
+        news2.predict_one(calm | {"temperature": f"{f} °F"})["total"] - base
+        for f in (95, 100.4, 102.2, 102.3)
+    ]
+    assert scores == [3, 0, 1, 2]
