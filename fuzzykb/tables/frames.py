@@ -11,14 +11,17 @@ from fuzzykb.model.names import Label, name_key, show
 from fuzzykb.tables.columns import require_distinct
 from fuzzykb.tables.decimals import may_group_by_points, settle_numbers
 from fuzzykb.tables.grid import Grid, Source, extent
-from fuzzykb.tables.identifiers import has_identifier_name
+from fuzzykb.tables.identifiers import has_identifier_name, is_identifier
 from fuzzykb.tables.kinds import USUAL_CATEGORIES
+from fuzzykb.tables.profiles import ColumnProfile, profile_cells
 from fuzzykb.tables.rows import FileColumn, UnitChange, patient_rows
 from fuzzykb.tables.spellings import Mask, Numbers, Spellings, Trait, spell
 from fuzzykb.tables.statements import UNITS
 from fuzzykb.tables.unit_columns import UNIT_WORD
 from fuzzykb.tables.units import with_unit
 from fuzzykb.tables.views import SAMPLE_CELLS, TOP_ROWS, Cells, Coded, TableView, filled
+
+_ROWS_TO_JUDGE = 1000
 
 
 class FileTable(TableView):
@@ -40,9 +43,16 @@ class FileTable(TableView):
         return self._columns[at]
 
     def identifiers(self, positions: Sequence[int]) -> list[int]:
-        from fuzzykb.tables.arrays import FrameView
+        return [at for at in positions if is_identifier(self._profile_of_top(at))]
 
-        return FrameView(self.to_frame().head(1000)).identifiers(positions)
+    def _profile_of_top(self, at: int) -> ColumnProfile:
+        values, codes = self._columns[at]
+        top = values[:_ROWS_TO_JUDGE] if codes is None else values[codes[:_ROWS_TO_JUDGE]]
+        if top.dtype.kind in "if":
+            return ColumnProfile(self.names[at], at, top.astype(np.float64))
+        places: dict[object, int] = {}
+        own = np.array([places.setdefault(cell, len(places)) for cell in top.tolist()])
+        return profile_cells(self.names[at], at, own, [*places, None])
 
     def text_columns(self, positions: Iterable[int]) -> list[int]:
         return [at for at in positions if self._columns[at].values.dtype.kind == "O"]

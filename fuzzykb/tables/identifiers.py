@@ -1,15 +1,20 @@
 """Recognising columns that say who a row is about."""
 
+from __future__ import annotations
+
 import itertools
 import re
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from fuzzykb.tables.columns import name_words
 from fuzzykb.tables.image_columns import FILE, feature_kind, source_of
 from fuzzykb.tables.profiles import ColumnProfile, profile_column
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _WHO = r"(patient|pat|pt|subject|subj|participant|person|case|record|sample|specimen|encounter|row)"
 _NUMBER = r"(id|#|no|nr|num|number|nbr|code|key)"

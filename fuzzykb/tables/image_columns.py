@@ -1,16 +1,21 @@
 """What sets a table of image features apart from any other table."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import show, tidy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FILE = "file"
 # Says in every row what made the features. Unlike a frame's `attrs`, a column survives CSV and joins.
@@ -39,6 +44,8 @@ def source_of(frame: pd.DataFrame) -> str | None:
 
 
 def unreadable_rows(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    import pandas as pd
+
     first = next(at for at, column in enumerate(frame.columns) if feature_kind(column))
     return np.asarray(np.isinf(pd.to_numeric(frame.iloc[:, first], errors="coerce").to_numpy(float)))
 

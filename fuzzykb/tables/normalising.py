@@ -63,7 +63,7 @@ class _Normaliser:
         self._halves: dict[int, dict[str, Any]] = {}
         self._ignored: list[int] = []
         self._given = {self._position(name) for name in options.units}
-        self._missing = {self._position(n): codes for n, codes in getattr(options, "missing", {}).items()}
+        self._missing = {self._position(n): codes for n, codes in options.missing.items()}
         self.as_written = set(map(self._position, [*options.ignore, *options.categorical, *options.words]))
 
     def _position(self, name: Hashable) -> int:

@@ -1,25 +1,29 @@
 """What one column of a training table holds, and what the user said about it."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Label
 from fuzzykb.model.cells import MARKERS, CellReader, Column, Floats, identity, plain
 from fuzzykb.model.names import show, tidy
-from fuzzykb.tables.arrays import Positions, as_codes, as_numbers
 from fuzzykb.tables.columns import column_name, require_position
 from fuzzykb.tables.inputs import read_coded
 from fuzzykb.tables.options import TableOptions, flag
 from fuzzykb.tables.units import plain_numbers, unit_in_cells
+from fuzzykb.tables.views import Positions
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FEW_VALUES = 10
 _PADDED = re.compile(r"\s*0\d[\d.]*\s*")
@@ -109,7 +113,7 @@ class ColumnProfile:
         """Whether any number is written with a leading zero, as in `0389`."""
         return any(isinstance(cell, str) and _PADDED.fullmatch(cell) for cell in self.cells)
 
-    def without(self, missing: Iterable[Label]) -> "ColumnProfile":
+    def without(self, missing: Iterable[Label]) -> ColumnProfile:
         """The same column with these codes for missing as empty cells."""
         known = set(map(identity, self.missing))
         new = {key: code for code in missing if (key := identity(code)) not in known}
@@ -122,7 +126,7 @@ class ColumnProfile:
         spelt = [number_label(key) if isinstance(key, float) else code for key, code in new.items()]
         return replace(self.emptied(coded), missing=(*self.missing, *spelt))
 
-    def emptied(self, rows: NDArray[np.bool_]) -> "ColumnProfile":
+    def emptied(self, rows: NDArray[np.bool_]) -> ColumnProfile:
         codes = None if self.codes is None else np.where(rows, len(self.cells) - 1, self.codes)
         return replace(self, numbers=np.where(rows, np.nan, self.numbers), codes=codes)
 
@@ -137,7 +141,7 @@ class ColumnProfile:
                 seen[label] += int(counts[at])
         return {key: Word(_commonest(seen), sum(seen.values())) for key, seen in spellings.items()}
 
-    def take(self, rows: Positions) -> "ColumnProfile":
+    def take(self, rows: Positions) -> ColumnProfile:
         """The same column with only these rows, which are in order."""
         if len(rows) == len(self.numbers):
             return self
@@ -151,20 +155,37 @@ class ColumnProfile:
             return read_coded(reader, self.codes, self.cells)
         if not variable.categories:
             return reader.read_numbers(self.numbers)
+        import pandas as pd
+
         codes, distinct = pd.factorize(self.numbers, use_na_sentinel=False)
         return read_coded(reader, codes, distinct.tolist())
 
 
 def profile_column(
-    series: "pd.Series[Any]", position: int, unit: str | None = None, **said: Any
+    series: pd.Series[Any], position: int, unit: str | None = None, **said: Any
 ) -> ColumnProfile:
+    from fuzzykb.tables.arrays import as_codes, as_numbers  # `predict` profiles a file without pandas
+
     if (numbers := as_numbers(series)) is not None:
         return ColumnProfile(series.name, position, numbers, unit=unit, **said)
-    codes, cells = as_codes(series)
+    is_ordered = series.dtype.name == "category"
+    return profile_cells(
+        series.name, position, *as_codes(series), unit, ordered_categories=is_ordered, **said
+    )
+
+
+def profile_cells(
+    column: Hashable,
+    position: int,
+    codes: Positions,
+    cells: list[object],
+    unit: str | None = None,
+    **said: Any,
+) -> ColumnProfile:
+    """`cells` are the column's distinct ones, and end with None."""
     unit = unit or unit_in_cells(cells)
     values = np.array(plain_numbers(cells, unit))
-    categorical = isinstance(series.dtype, pd.CategoricalDtype)
-    return ColumnProfile(series.name, position, values[codes], codes, cells, categorical, unit, **said)
+    return ColumnProfile(column, position, values[codes], codes, cells, unit=unit, **said)
 
 
 def profile_table(frame: pd.DataFrame, options: TableOptions) -> list[ColumnProfile]:

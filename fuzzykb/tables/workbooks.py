@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -72,7 +73,8 @@ def _records(
     if (bottom + 1 - top) * (right + 1 - left) > MOST_CELLS:
         raise FuzzyKBError(f"{source.name} has more than {MOST_CELLS:,} cells. Save it as CSV or Parquet.")
     rows = [[""] * (right + 1 - left) for _ in range(top, bottom + 1)]
-    for at, cells in enumerate(sheet.to_python(preserve_errors=True), start[0] - top):
+    stored: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+    for at, cells in enumerate(stored, start[0] - top):
         texts = [cell.value if type(cell) is CellError else stored_text(cell) for cell in cells]
         rows[at][start[1] - left : start[1] - left + len(texts)] = texts
     for row, column in uncomputed:
