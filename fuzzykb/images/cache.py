@@ -11,16 +11,20 @@ from platformdirs import user_cache_path
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import write_bytes
+from fuzzykb.images.listing import is_dicom
 from fuzzykb.images.source import PREPROCESSING, WEIGHTS_SHA256
 
 FOLDER_VARIABLE = "FUZZYKB_CACHE"
 _SUFFIX = ".features"
 _CHECKSUM_BYTES = 32
+# Raise it when a mended fault changes how some DICOM files look. Rule files hold, but kept features may be wrong.
+_DICOM_VERSION = b"DICOM 2"
 
 
 def key_of(data: bytes) -> str:
     """Other weights or preprocessing give another key."""
     digest = hashlib.sha256(f"{WEIGHTS_SHA256} {PREPROCESSING}".encode())
+    digest.update(_DICOM_VERSION if is_dicom(data) else b"")
     digest.update(data)
     return digest.hexdigest()
 

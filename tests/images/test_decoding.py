@@ -1,5 +1,6 @@
 """Each format gives the shades that a viewer would show, worked out by hand."""
 
+import hashlib
 import struct
 import zlib
 
@@ -8,7 +9,9 @@ import pytest
 from scans import Image, pydicom, save, save_dicom, scan
 
 from fuzzykb.images import UnreadableImage, decoding
+from fuzzykb.images.cache import key_of
 from fuzzykb.images.decoding import decode, network_pixels, read_file
+from fuzzykb.images.source import PREPROCESSING, WEIGHTS_SHA256
 
 RAMP = np.array([[0, 51], [102, 255]], np.uint8)
 
@@ -89,6 +92,63 @@ def test_dicom_lookup_table(tmp_path):
     table.add_new("LUTData", "US", [0, 200, 400, 1000])
     path = save_dicom(tmp_path / "a.dcm", np.array([[3, 11, 12]], np.uint16), VOILUTSequence=[table])
     assert shades(path) == [[0, 51, 102]]
+
+
+def item(**fields):
+    made = pydicom.Dataset()
+    made.update(fields)
+    return made
+
+
+@pytest.mark.parametrize(
+    ("entries", "depth", "expected"),
+    [
+        (np.arange(256, dtype="<u2") * 257, 16, [0, 51, 255, 255]),
+        (np.arange(256, dtype="<u2")[::-1], 16, [255, 204, 0, 0]),
+        ((np.arange(1024) // 4).astype("u1"), 8, [0, 12, 63, 250]),
+    ],
+)
+def test_dicom_lookup_tables_from_zero(tmp_path, entries, depth, expected):
+    table = pydicom.Dataset()
+    table.add_new("LUTDescriptor", "US", [len(entries), 0, depth])
+    table.add_new("LUTData", "OW", entries.tobytes())
+    stored = np.array([[0, 51, 255, 1000]], np.uint16)
+    assert shades(save_dicom(tmp_path / "a.dcm", stored, VOILUTSequence=[table])) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"PixelPaddingValue": -2000, "PixelPaddingRangeLimit": -1990}, [0, 0, 0, 51, 255]),
+        ({"PixelPaddingValue": 100}, [0, 1, 252, 0, 255]),
+        (
+            {"PixelPaddingValue": -1990, "PixelPaddingRangeLimit": -2000, "shown_as": "MONOCHROME1"},
+            [0, 0, 255, 204, 0],
+        ),
+    ],
+)
+def test_dicom_padding_is_black_and_stretches_nothing(tmp_path, fields, expected):
+    stored = np.array([[-2000, -1990, 95, 100, 120]], np.int16)
+    assert shades(save_dicom(tmp_path / "a.dcm", stored, **fields)) == [expected]
+
+
+@pytest.mark.parametrize("groups", ["SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"])
+def test_an_enhanced_dicom_keeps_its_window_in_groups(tmp_path, groups):
+    group = item(
+        PixelValueTransformationSequence=[item(RescaleSlope=2, RescaleIntercept=-1000)],
+        FrameVOILUTSequence=[item(WindowCenter=40.5, WindowWidth=401)],
+    )
+    stored = np.array([[0, 460, 540, 580]], np.uint16)
+    assert shades(save_dicom(tmp_path / "a.dcm", stored, **{groups: [group]})) == [[0, 51, 153, 204]]
+
+
+def test_features_that_version_0_1_kept_are_reused_except_for_dicom(tmp_path):
+    for path, reused in (
+        (save(tmp_path / "a.png", RAMP), True),
+        (save_dicom(tmp_path / "a.dcm", RAMP), False),
+    ):
+        earlier = hashlib.sha256(f"{WEIGHTS_SHA256} {PREPROCESSING}".encode() + path.read_bytes()).hexdigest()
+        assert (key_of(path.read_bytes()) == earlier) == reused
 
 
 def test_dicom_without_a_window_is_stretched_and_colour_is_kept(tmp_path):
