@@ -71,6 +71,7 @@ class DraftRule:
     condition: Condition | None
     conclusions: list[tuple[Is, float]]
     steps: Steps
+    weight: float = 1.0  # where the format has one for the whole rule
 
 
 @dataclass

@@ -47,7 +47,9 @@ class _Reader:
         own_shapes = {word.lower() for word in (*FLL_SHAPES, "Constant", "Linear")} - {"cosine"}
         rules = list(tree.find_data("rule"))
         self.fuzzylite = bool(shapes & own_shapes) or not any(rule.children[-1] for rule in rules)
-        self.jfuzzylogic = not self.fuzzylite and (has_c_comments or bool(shapes))
+        # Only its own shapes show for sure that a file is jFuzzyLogic's. Anybody might write its comments.
+        self.jfuzzylogic = not self.fuzzylite and bool(shapes)
+        self._may_be_jfuzzylogic = self.jfuzzylogic or has_c_comments
         _, title, *blocks = tree.children
         self.draft = draft = Draft(str(title or ""), chains=self.fuzzylite)
         for kind, variables in (("inputs", draft.inputs), ("outputs", draft.outputs)):
@@ -64,12 +66,12 @@ class _Reader:
             titles.add(title)
             self._add_rules(block)
 
-    def _as_jfuzzylogic(self, line: int, question: str) -> bool:
-        """Follow jFuzzyLogic in a file that is surely its own, and refuse one that may be anybody's."""
-        if not self.jfuzzylogic and not self.fuzzylite:
-            raise Refusal(line, f"jFuzzyLogic and the standard differ on {question}, so it is not supported.")
+    def _as_jfuzzylogic(self, question: str) -> bool:
+        """Follow jFuzzyLogic in a file that is surely its own, and the standard in any other."""
         if self.jfuzzylogic:
             self.draft.notes.append(f"This file follows jFuzzyLogic, and not the standard, on {question}.")
+        elif not self.fuzzylite:
+            self.draft.notes.append(f"This file follows the standard, and not jFuzzyLogic, on {question}.")
         return self.jfuzzylogic
 
     @staticmethod
@@ -118,8 +120,13 @@ class _Reader:
             return {}
         if key.upper() not in keys:
             raise Refusal(key.line, f'"{key} : {word}" is not supported here.')
-        if word.upper() == "NSUM":
-            self._as_jfuzzylogic(key.line, "the normalised sum NSUM")
+        if word.upper() == "NSUM" and not self.fuzzylite:
+            question = "the normalised sum NSUM"
+            if not self._may_be_jfuzzylogic:
+                raise Refusal(
+                    key.line, f"jFuzzyLogic and the standard differ on {question}, so it is not supported."
+                )
+            self.draft.notes.append(f"This file follows jFuzzyLogic, and not the standard, on {question}.")
         step = _STEPS[key.upper()]
         return {step: translated(word, FCL_OPERATORS[step], key.upper(), key.line)}
 
@@ -143,7 +150,7 @@ class _Reader:
         return shaped(word, numbers, JFUZZYLOGIC_SHAPES, line)
 
     def _add_rules(self, block: Any) -> None:
-        keyword, _, *items = block.children
+        _, _, *items = block.children
         given: Steps = {}
         for item in (item for item in items if item.data == "setting"):
             given |= self._step(item, ("AND", "OR", "ACT", "ACCU"))
@@ -155,14 +162,14 @@ class _Reader:
             steps.update(next(pairs, dict.fromkeys(("and", "or"), given[step])))
         rules = []
         for name, text, _ in (item.children for item in items if item.data == "rule"):
-            in_order = partial(self._as_jfuzzylogic, name.line, '"a OR b AND c" without parentheses')
+            in_order = partial(self._as_jfuzzylogic, '"a OR b AND c" without parentheses')
             rules.append(DraftRule(str(name), name.line, *read_rule(text, text.line, in_order), steps))
         # jFuzzyLogic lets the later of AND and OR set both.
         has_or = any(isinstance(part, Or) for rule in rules for part in walk(rule.condition))
         overruled = [
             step for step in ("and", "or")[: 1 + has_or] if given.get(step, steps[step]) != steps[step]
         ]
-        if overruled and self._as_jfuzzylogic(keyword.line, "an AND and an OR that are not a pair"):
+        if overruled and self._as_jfuzzylogic("an AND and an OR that are not a pair"):
             given = {step: choice for step, choice in given.items() if step not in overruled}
         steps |= given
         if "aggregation" not in steps and not all("aggregation" in o.steps for o in self.draft.outputs):

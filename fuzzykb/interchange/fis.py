@@ -22,7 +22,7 @@ from fuzzykb.interchange.draft import (
 from fuzzykb.interchange.parsing import number, parsed, span
 from fuzzykb.interchange.terms import sugeno_or_shaped
 from fuzzykb.interchange.vocabulary import FIS_OPERATORS, FIS_SHAPES
-from fuzzykb.model import And, Condition, Is, Or
+from fuzzykb.model import And, Condition, Is, Number, Or
 from fuzzykb.model.expressions import walk
 
 STEP_KEYS = {
@@ -32,6 +32,7 @@ STEP_KEYS = {
     "aggregation": "AggMethod",
     "defuzzification": "DefuzzMethod",
 }
+_MAXIMA = ("smallest of maxima", "largest of maxima")
 # Octave writes a hedge as hundredths after a term's number.
 _HEDGES = {0: (), 5: ("somewhat",), 20: ("very",), 30: ("extremely",), 40: ("very", "very")}
 
@@ -99,6 +100,9 @@ def read_fis(text: str) -> Draft:
     draft.rules = [_rule(entry, at, draft) for at, entry in enumerate(sections["rules"].entries, 1)]
     if not re.search(r"(?im)^[#%].*generated .*fuzzylite", text):
         _refuse_octaves_extremely(draft)
+        _by_magnitude(draft, system.line_of("DefuzzMethod"))
+        if steps["defuzzification"] == AVERAGE:
+            _conclude_zero(draft)
     stated = number(system.text("NumRules") or "0", system.line_of("NumRules"))
     if stated > len(draft.rules):
         message = f"The file has only {len(draft.rules)} of these rules. It may be cut short."
@@ -106,6 +110,39 @@ def read_fis(text: str) -> Draft:
     if 0 < stated < len(draft.rules):
         draft.notes.append(f"NumRules is {stated:g}, but all {len(draft.rules)} rules were read.")
     return draft
+
+
+def signed_or_by_magnitude(method: str, span: tuple[float, float], line: int) -> str:
+    """MATLAB's `som` and `lom` go by absolute value, so below zero each is our other one. It holds both ways."""
+    if method not in _MAXIMA or span[0] >= 0:
+        return method
+    if span[1] > 0:
+        message = (
+            "MATLAB's som and lom go by absolute value, which is not supported on a range that crosses 0."
+        )
+        raise Refusal(line, message)
+    return _MAXIMA[1 - _MAXIMA.index(method)]
+
+
+def _by_magnitude(draft: Draft, line: int) -> None:
+    for output in (output for output in draft.outputs if output.range):
+        method = signed_or_by_magnitude(
+            required(output.steps["defuzzification"]), output.range or (0, 0), line
+        )
+        output.steps = {**output.steps, "defuzzification": method}
+
+
+def _conclude_zero(draft: Draft) -> None:
+    """MATLAB divides by the firing of all rules, so one that says nothing of an output pulls it towards 0."""
+    for output in draft.outputs:
+        silent = [rule for rule in draft.rules if all(c.variable != output.key for c, _ in rule.conclusions)]
+        if silent:
+            output.terms.append(DraftTerm("none", "none", Number(0.0), output.line))
+            draft.notes.append(
+                f"A rule without a conclusion for {output.name} concludes 0, as in MATLAB. FuzzyLite leaves it out."
+            )
+        for rule in silent:
+            rule.conclusions.append((Is(output.key, "none"), rule.weight))
 
 
 def _refuse_octaves_extremely(draft: Draft) -> None:
@@ -152,7 +189,9 @@ def _rule(entry: Any, position: int, draft: Draft) -> DraftRule:
         raise Refusal(line, "A rule ends in 1 for and, or in 2 for or.")
     join = And if number(joiner, line) == 1 else Or
     conclusions = [(clause, float(weight)) for clause in _clauses(draft.outputs, indices[count:], line)]
-    return DraftRule(str(position), line, join(tests) if tests[1:] else tests[0], conclusions, {})
+    return DraftRule(
+        str(position), line, join(tests) if tests[1:] else tests[0], conclusions, {}, float(weight)
+    )
 
 
 def _clauses(variables: list[DraftVariable], indices: list[float], line: int) -> list[Is]:

@@ -2,8 +2,8 @@
 
 import re
 
-from fuzzykb.interchange.draft import Refusal
-from fuzzykb.interchange.fis import STEP_KEYS
+from fuzzykb.interchange.draft import AVERAGE, Refusal
+from fuzzykb.interchange.fis import STEP_KEYS, signed_or_by_magnitude
 from fuzzykb.interchange.flattening import Flat, FlatRule, FlatVariable
 from fuzzykb.interchange.spelling import foreign_step, foreign_term, numbers_text
 from fuzzykb.interchange.vocabulary import FIS_OPERATORS, MATLAB_SHAPES
@@ -33,6 +33,17 @@ def write_fis(flat: Flat) -> str:
     for output in flat.outputs:
         if output.default:
             raise Refusal(output.default.line, '"otherwise" has no counterpart.')
+        method = output.steps["defuzzification"]
+        if output.range:
+            method = signed_or_by_magnitude(method, output.range, output.line)
+            output.steps["defuzzification"] = method
+        if method == AVERAGE and (
+            rule := next((r for r in flat.rules if output.name not in r.conclusions), None)
+        ):
+            message = (
+                f"Rule {rule.name} has no counterpart: MATLAB would take it to say that {output.name} is 0."
+            )
+            raise Refusal(rule.line, message)
     for variable in flat.inputs:
         if not variable.range:
             raise Refusal(variable.line, f"The input {variable.name} needs a range.")
