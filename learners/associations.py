@@ -12,17 +12,29 @@ from fuzzykb.learners.cuts import crisp_candidates, crisp_condition
 from fuzzykb.learners.itemsets import Miner, Tally
 from fuzzykb.learners.options import option
 from fuzzykb.learners.partitions import with_terms
-from fuzzykb.model import Condition, Input, Is
+from fuzzykb.model import Condition, Input, Is, Label
 from fuzzykb.model.cells import Floats, identity
 from fuzzykb.model.names import name_key, show, suggest
+from fuzzykb.model.positive import says_absent
 
 MEASURES = ("support", "confidence", "lift", "leverage", "conviction", "known_rows")
 _PEAKS = (0.1, 0.5, 0.9)
+_USUAL_SUPPORT = 0.1
+# A table is sparse if half of its columns, or this many, are flags that at most this share of the patients have.
+_MANY_FLAGS, _FEWEST_FLAGS, _RARE_FLAG = 20, 4, 0.25
+# There a rule must fit this share of a typical flag's patients, and at least so many.
+_SPARSE_SUPPORT, _FEWEST_PATIENTS = 0.15, 5
 
 
 @dataclass(frozen=True)
 class Options:
-    min_support: float = option(0.1, "The least share of all patients who fit a whole rule.", float, 1e-6, 1)
+    min_support: float | None = option(
+        None,
+        "The least share of all patients who fit a whole rule: 0.1, or less in a sparse table.",
+        float,
+        1e-6,
+        1,
+    )
     min_confidence: float = option(
         0.7, "The least share who fit the conclusion, given the rest.", float, 0, 1
     )
@@ -31,6 +43,9 @@ class Options:
     then: str | None = option(None, "Only rules that conclude this: COL, or COL=VALUE.", str)
     crisp: bool = option(False, "Cut each measurement in two near its median, with no fuzzy terms.", bool)
     keep_redundant: bool = option(False, "Keep rules that are no better than a shorter one.", bool)
+    absences: bool = option(
+        False, "In a sparse table, let rules speak of what patients don't have, too.", bool
+    )
 
 
 @dataclass(frozen=True)
@@ -52,12 +67,23 @@ class Mined:
         return crisp_condition(self.items, rule) if self.crisp else self.items.condition(rule)
 
 
-def mine(inputs: tuple[Input, ...], values: Floats, options: Options) -> Mined:
-    items, leading = _items(inputs, values, options)
+def mine(inputs: tuple[Input, ...], values: Floats, options: Options, notes: list[str]) -> Mined:
+    flags = {} if options.absences else _sparse_flags(inputs, values)
+    support = options.min_support or _USUAL_SUPPORT
+    if flags:
+        notes.append(
+            "The table is sparse, so its rules speak only of what is present. --absences adds the rest."
+        )
+    if flags and options.min_support is None:
+        typical = float(np.median([share for _, share in flags.values()]))
+        least = max(_SPARSE_SUPPORT * typical, _FEWEST_PATIENTS / values.shape[1])
+        support = min(support, float(f"{least:.1g}"))
+        notes.append(f"Took a support of {show(support)} to suit it. --min-support chooses another.")
+    items, leading = _items(inputs, values, options, {at: label for at, (label, _) in flags.items()})
     miner, known = _miner(items, values, leading, options)
     premises, conclusions = [np.empty((0, options.max_conditions), np.intp)], [np.empty(0, np.intp)]
     parts = [np.empty((len(MEASURES), 0))]
-    for found in rules_from(miner, miner.mine(options.min_support), known):
+    for found in rules_from(miner, miner.mine(support), known):
         every = {**found.measures(), "support": found.with_both / values.shape[1], "known_rows": found.rows}
         kept = (every["confidence"] >= options.min_confidence - 1e-12) & (
             every["lift"] >= options.min_lift - 1e-12
@@ -75,7 +101,23 @@ def mine(inputs: tuple[Input, ...], values: Floats, options: Options) -> Mined:
     )
 
 
-def _items(inputs: tuple[Input, ...], values: Floats, options: Options) -> tuple[Candidates, int]:
+def _sparse_flags(inputs: tuple[Input, ...], values: Floats) -> dict[int, tuple[Label, float]]:
+    """In a sparse table, each yes-or-no column's word for absent and its share of the present.
+
+    Nearly everyone lacks nearly everything there, so sets of absences are countless and say nothing.
+    """
+    flags = {}
+    for at, variable in enumerate(inputs):
+        absent = [c for c in variable.categories if says_absent(c.value)]
+        if len(variable.categories) == 2 and len(absent) == 1:
+            flags[at] = absent[0].label, float(np.mean(values[at] == 1 - variable.position(absent[0].label)))
+    rare = sum(share <= _RARE_FLAG for _, share in flags.values())
+    return flags if rare >= max(_FEWEST_FLAGS, min(_MANY_FLAGS, len(inputs) / 2)) else {}
+
+
+def _items(
+    inputs: tuple[Input, ...], values: Floats, options: Options, absences: dict[int, Label]
+) -> tuple[Candidates, int]:
     """Each category and term, with those that may be a conclusion first, and how many those are."""
     if options.crisp:
         every = crisp_candidates(inputs, values, np.ones(values.shape[1]), 1)
@@ -87,8 +129,9 @@ def _items(inputs: tuple[Input, ...], values: Floats, options: Options) -> tuple
         for at, test in enumerate(every.tests)
         if not (test.negated or test.reach) or (options.crisp and not inputs[every.owners[at]].categories)
     ]
-    leading = plain if options.then is None else _concluding(str(options.then), every, plain, options.crisp)
-    order = list(dict.fromkeys([*leading, *plain]))
+    present = [at for at in plain if absences.get(every.owners[at], ()) != every.tests[at].word]
+    leading = present if options.then is None else _concluding(str(options.then), every, plain, options.crisp)
+    order = list(dict.fromkeys([*leading, *present]))
     return Candidates(every.inputs, [every.tests[at] for at in order], every.owners[[*order, -1]]), len(
         leading
     )

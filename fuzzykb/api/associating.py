@@ -133,7 +133,7 @@ class Associations:
 def associations(frame: pd.DataFrame, **options: Any) -> Associations:
     """Mine rules between any of a table's columns.
 
-    `options` are `min_support`, `min_confidence`, `min_lift`, `max_conditions`, `then`, `crisp` and
+    `options` are `min_support`, `min_confidence`, `min_lift`, `max_conditions`, `then`, `crisp`, `absences` and
     `keep_redundant`, and those of `learn` that describe columns, such as `ignore`.
     """
     frame = require_frame(frame)
@@ -155,4 +155,5 @@ def associations(frame: pd.DataFrame, **options: Any) -> Associations:
             "The table has gaps. Every measure but support uses the rows where a rule's columns are known."
         )
     with one_thread():
-        return Associations(mine(inputs, values, checked), values.shape[1], tuple(notes))
+        mined = mine(inputs, values, checked, notes)
+    return Associations(mined, values.shape[1], tuple(notes))

@@ -157,3 +157,14 @@ def test_the_classifier_finds_a_planted_pair_among_noise_and_serves_a_rare_class
     assert "if x3 is p and x8 is q\n  then ill is true" in kb.text
     assert len(kb.rules) <= 4
     assert kb.predict(frame)["ill"].tolist() == frame["ill"].tolist()
+
+
+def test_a_sparse_table_gives_the_items_that_go_together():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((2000, 300)) < 0.02).astype(int).add_prefix("d")
+    frame.loc[(frame["d3"] == 1) & (rng.random(2000) < 0.9), "d7"] = 1
+    found = fuzzykb.associations(frame).table
+    assert found.loc[0, ["if", "then"]].tolist() == ["d3 is 1", "d7 is 1"]
+    assert not (found["if"] + found["then"]).str.contains("is 0").any()
+    few = fuzzykb.associations(frame.iloc[:, :10], absences=True).table
+    assert few.loc[0, ["if", "then"]].tolist() == ["d7 is 0", "d3 is 0"]
