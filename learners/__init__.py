@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, Protocol
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.task import Task
 from fuzzykb.model import RuleBase
+from fuzzykb.model.cells import Integers
 from fuzzykb.model.names import name_key, suggest
 
 METHODS = {

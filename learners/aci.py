@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.assembly import Draft, assemble_winners
 from fuzzykb.learners.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.colony import Colony, Quality, entropy, prune, sensitivity_times_specificity
@@ -15,7 +14,7 @@ from fuzzykb.learners.partitions import with_terms
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.winner_sets import WinnerSet
 from fuzzykb.model import Reasoning, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "ACI", False, False
 LEARNS_AROUND = Reasoning.SINGLE_WINNER

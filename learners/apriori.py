@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci import class_shares
 from fuzzykb.learners.assembly import Draft, assemble_winners
@@ -16,7 +15,7 @@ from fuzzykb.learners.partitions import with_terms
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.winner_sets import WinnerSet
 from fuzzykb.model import RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Apriori", False, False
 

@@ -7,9 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.itemsets import Level, Miner
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 # What a rule's confidence must gain on every shorter rule with its conclusion, or it is redundant.
 LEAST_GAIN = 0.01

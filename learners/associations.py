@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.association_rules import rules_from
 from fuzzykb.learners.candidates import Candidates, degrees_of
@@ -13,7 +12,7 @@ from fuzzykb.learners.itemsets import Miner, Tally
 from fuzzykb.learners.options import option
 from fuzzykb.learners.partitions import with_terms
 from fuzzykb.model import Condition, Input, Is, Label
-from fuzzykb.model.cells import Floats, identity
+from fuzzykb.model.cells import Floats, Integers, identity
 from fuzzykb.model.names import name_key, show, suggest
 from fuzzykb.model.positive import says_absent
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.engine.reasoner import Integers
-from fuzzykb.engine.shapes import membership
 from fuzzykb.learners.partitions import partition
 from fuzzykb.model import Condition, Input, Is, Term
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.expressions import all_of
+from fuzzykb.program.shapes import membership
 
 Degrees = NDArray[np.float32]
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.swarm import SwarmOptions, select_by
 from fuzzykb.learners.task import Task
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 TITLE = "COA"
 Options = SwarmOptions

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.candidates import Candidates
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 Quality = Callable[[Integers], Floats]
 

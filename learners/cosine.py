@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.engine.reasoner import Integers
-from fuzzykb.engine.shapes import membership
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.assembly import Draft, assemble
 from fuzzykb.learners.farthest import farthest_pair
@@ -14,9 +12,10 @@ from fuzzykb.learners.options import option
 from fuzzykb.learners.similarity import Score, Space, unit_length
 from fuzzykb.learners.task import Task
 from fuzzykb.model import Is, Let, Reasoning, RuleBase, Term
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import name_key, show
 from fuzzykb.model.positive import positive_class
+from fuzzykb.program.shapes import membership
 from fuzzykb.tables.rounding import round_step, round_to
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Cosine", False, False

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.candidates import Candidates, tests_of
 from fuzzykb.model import Compare, Condition, Input, Is, Number, Ref, Term
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.expressions import all_of
 
 

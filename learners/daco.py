@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci import class_shares
 from fuzzykb.learners.assembly import Draft, assemble
@@ -14,7 +13,7 @@ from fuzzykb.learners.cuts import crisp_candidates, crisp_condition
 from fuzzykb.learners.options import option
 from fuzzykb.learners.task import Task
 from fuzzykb.model import Reasoning, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import counted
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "DACO", False, False

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.wrapper import SelectorOptions, Wrapper, flipped
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 TITLE = "DFS"
 Options = SelectorOptions

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fuzzykb.checks.probe import Probe
 from fuzzykb.engine import Engine
-from fuzzykb.engine.arithmetic import is_open, lower
+from fuzzykb.engine.trace import firing_bounds, formula_values, known
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.graph import RuleGraph
 from fuzzykb.language import Source
 from fuzzykb.model import Condition, Input, Output, Rule, RuleBase, Status
 from fuzzykb.model.cells import Column, Floats, State
@@ -52,7 +52,8 @@ class Expert:
 
     def firings(self, model: RuleBase | None = None) -> Floats:
         """By (rule, patient), for this file or a changed one. Where a firing is unknown, it is the rule's mean."""
-        found = known(Probe(model or self.model).measure(self.columns, self.count)[self.output.name])
+        blocks = firing_bounds(model or self.model, self.columns, self.count)
+        found = np.concatenate([known(firings[self.output.name]) for _, firings in blocks], axis=1)
         means = np.nansum(found, axis=1) / np.maximum((~np.isnan(found)).sum(axis=1), 1)
         return np.where(np.isnan(found), means[:, None], found)
 
@@ -82,11 +83,6 @@ class Expert:
             rules=(*(rule for rule in self.model.rules if rule not in unlocked), *learned.rules),
             defaults=self.model.defaults + (() if self.model.default_for(self.output) else learned.defaults),
         )
-
-
-def known(bounds: Floats) -> Floats:
-    """NaN where the two sides differ."""
-    return np.where(is_open(bounds), np.nan, lower(bounds))
 
 
 def consult(
@@ -125,15 +121,14 @@ def consult(
 
 def _offered(expert: Expert, unwanted: list[Hashable], notes: list[str]) -> list[tuple[Input, Floats]]:
     """The inputs and formulas that a new rule may test."""
-    model, probe = expert.model, Probe(expert.model)
-    graph, formulas = probe.program.graph, np.empty((len(model.lets), expert.count))
-    for rows, run in probe.runs(expert.columns, expert.count):
-        formulas[:, rows] = known(run.table[[probe.program.compiler.values[let.name] for let in model.lets]])
+    model = expert.model
+    graph, formulas = RuleGraph(model), formula_values(model, expert.columns, expert.count)
     offered = [
         (variable, column.values) for variable, column in zip(model.inputs, expert.columns, strict=True)
     ]
     offered += [
-        (Input(let.name, let.unit, let.terms), row) for let, row in zip(model.lets, formulas, strict=True)
+        (Input(let.name, let.unit, let.terms), row)
+        for let, row in zip(model.lets, formulas.values(), strict=True)
     ]
     for variable, column in zip(model.inputs, expert.columns, strict=True):
         if column.states is not None and (invalid := int((column.states >= State.OUT_OF_RANGE).sum())):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.engine.firing import rule_firings
+from fuzzykb.engine.trace import rule_firings
 from fuzzykb.graph import RuleGraph
 from fuzzykb.learners.expert import Expert
 from fuzzykb.learners.limits import with_limits, with_positive

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.network import Network, Objective
 from fuzzykb.learners.task import Progress
+from fuzzykb.model.cells import Integers
 
 _RIDGES = (10.0, 1.0, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-6)
 _POOLINGS = (10.0, 0.1, 0.01, 1e-3, 1e-4, 1e-6, 1e-8)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import show
 
 # The most candidates in all levels. With their rules they take about 1 GB.

@@ -155,7 +155,7 @@ def _middle(variable: Input, column: Floats) -> float:
     """The value to assume: the file's own, else the commonest category or a rounded median."""
     known = column[~np.isnan(column)]
     if variable.assume is not None:
-        return float(variable.position(variable.assume) if variable.categories else variable.assume)
+        return variable.assumed_value
     if not len(known):
         return max(variable.bounds[0], 0.0)
     if variable.categories:

@@ -6,15 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.checks.probe import Probe
-from fuzzykb.engine.arithmetic import lower
-from fuzzykb.engine.sugeno import Sugeno
+from fuzzykb.engine.trace import Tracer
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci import certainty, class_shares
 from fuzzykb.learners.additive import Additive
-from fuzzykb.learners.expert import Expert, known
+from fuzzykb.learners.expert import Expert
 from fuzzykb.learners.task import Task
-from fuzzykb.model import Call, Choice, Conclusion, Formula, Number, Reasoning, RuleBase
+from fuzzykb.model import Call, Choice, Conclusion, Formula, Let, Number, Reasoning, RuleBase
 from fuzzykb.model.cells import Floats
 
 # How firmly a number is held to its old value: about as much as one patient can pull.
@@ -143,14 +141,13 @@ def _coefficients(task: Task, expert: Expert, every: list[Place], free: list[Pla
 
 def _weighted_values(expert: Expert, rules: list[int], formulas: list[Formula]) -> Floats:
     """Each formula's value x its rule's share of the weight; NaN where either is unknown."""
-    probe = Probe(expert.model)
-    slots = [probe.program.compiler.result(formula) for formula in formulas]
-    probe.program.extend()
-    reasoner = next(step.reasoner for step in probe.program.steps if step.reasoner.output == expert.output)
-    assert isinstance(reasoner, Sugeno)
-    found = np.empty((len(slots), expert.count))
-    for rows, run in probe.runs(expert.columns, expert.count):
+    # No name in a file can hold a NUL.
+    lets = tuple(Let(f"\0{at}", formula=formula) for at, formula in enumerate(formulas))
+    tracer = Tracer(replace(expert.model, lets=expert.model.lets + lets), "values", "workings")
+    found = np.empty((len(lets), expert.count))
+    for rows, trace in tracer.of_patients(expert.columns, expert.count):
+        weights = trace.known(trace.places.workings[expert.output.name]["weights"])
+        values = trace.known([trace.places.values[let.name] for let in lets])
         with np.errstate(all="ignore"):
-            weights = reasoner.weights(run.table)[0]
-            found[:, rows] = (known(weights) / lower(weights).sum(axis=0))[rules] * known(run.table[slots])
+            found[:, rows] = (weights / weights.sum(axis=0))[rules] * values
     return found

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.additive import Additive, Fit
 from fuzzykb.learners.candidates import Candidates
@@ -19,7 +18,7 @@ from fuzzykb.learners.stories import Entry, Premise, Story
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.thresholds import choose_threshold
 from fuzzykb.model import Is, Label, Output, Reasoning, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import show
 from fuzzykb.model.positive import positive_class
 from fuzzykb.tables.columns import require_position

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.candidates import Degrees
 from fuzzykb.learners.ramps import Part, Ramps
+from fuzzykb.model.cells import Integers
 
 Premise = tuple[Part, ...]
 

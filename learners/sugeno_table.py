@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.design import Design
 from fuzzykb.learners.network import Network, Objective
 from fuzzykb.learners.task import Task
@@ -23,7 +22,7 @@ from fuzzykb.model import (
     RuleBase,
     Term,
 )
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.expressions import all_of
 from fuzzykb.model.names import show
 from fuzzykb.model.positive import positive_class

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Bools, Integers
 from fuzzykb.learners.options import option
 from fuzzykb.learners.task import Progress, Task
 from fuzzykb.learners.wrapper import SelectorOptions, Wrapper
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats, Integers
 
 # From the positions by (agent, input), best agent first, and the share of the search that is done.
 Move = Callable[[Floats, float, np.random.Generator], Floats]

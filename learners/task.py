@@ -6,13 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from fuzzykb.engine.patients import Ranges
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.design import Design
 from fuzzykb.learners.expert import Expert
 from fuzzykb.model import Output, Reasoning
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.tables import Dataset
 
 Progress = Callable[[float], object]
@@ -45,7 +43,8 @@ class Task:
 
         An invalid cell of an input without one takes the middle value, so that no gap is left.
         """
-        filled = np.where(np.isnan(self.data.values), Ranges(self.data.inputs).assumed, self.data.values)
+        assumed = np.array([variable.assumed_value for variable in self.data.inputs])[:, None]
+        filled = np.where(np.isnan(self.data.values), assumed, self.data.values)
         for row in filled:
             if (gaps := np.isnan(row)).any() and not gaps.all():
                 row[gaps] = np.quantile(row[~gaps], 0.5, method="lower")

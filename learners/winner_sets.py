@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.learners.candidates import Degrees, correlations
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 # The log-odds that a margin of 1 stands for.
 _STEEPNESS = 4.0

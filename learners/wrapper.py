@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Bools, Integers
 from fuzzykb.learners.design import Design
 from fuzzykb.learners.options import option
 from fuzzykb.learners.task import Task
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats, Integers
 
 MOST_INPUTS = 100
 MAX_INPUTS_HELP = "The most inputs to use: 100 for a selector; for ANFIS 8, or all that a selector keeps."

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def check(
     engine: Engine, name: str, frame: pd.DataFrame | None, target: str | None, options: ColumnOptions
 ) -> CheckReport:
-    model = engine.program.model
+    model = engine.model
     if frame is None:
         _refuse_options(options)
         return review(model, engine, name)
@@ -33,13 +33,13 @@ def check(
 def diff(
     old: Engine, new: Engine, frame: pd.DataFrame | None, target: str | None, options: ColumnOptions
 ) -> DiffReport:
-    report = compare(old.program.model, new.program.model)
+    report = compare(old.model, new.model)
     if frame is None:
         _refuse_options(options)
         return report
     from fuzzykb.api.patient_tables import identifiers_of, patient_table, run_on_table
 
-    frame = patient_table(frame, [old.program.model, new.program.model], target, options)
+    frame = patient_table(frame, [old.model, new.model], target, options)
     before, after = (run_on_table(engine, frame, target) for engine in (old, new))
     return report.on_table(before, after, identifiers_of(frame, after.model.inputs))
 

@@ -14,15 +14,15 @@ from fuzzykb.api.columns import result_columns
 from fuzzykb.api.saving import save_text
 from fuzzykb.checks import CaseResult, run_cases
 from fuzzykb.engine import Engine, Outcome
-from fuzzykb.engine.mamdani import Mamdani, OutputSet
-from fuzzykb.engine.trace import Tracer
+from fuzzykb.engine.patient_trace import PatientTracer
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation, explain
 from fuzzykb.files import FilePath, write_text
 from fuzzykb.language import RuleFileError, Source, read_model
-from fuzzykb.model import Rule, Status
+from fuzzykb.model import Rule
 from fuzzykb.model.cells import CellReader, Column, Reading
 from fuzzykb.model.names import counted, listed, name_key
+from fuzzykb.program.merged_set import OutputSet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,9 +112,9 @@ class KnowledgeBase:
     def output_sets(self, patient: Patient) -> dict[str, OutputSet]:
         """For each Mamdani output that applies to a patient, the merged set that its answer is read from."""
         return {
-            trace.reasoner.output.name: trace.reasoner.output_set(trace.table)
+            trace.reasoner.output.name: found
             for trace in self._tracer.trace(self._read(self.cells_of(patient)))
-            if isinstance(trace.reasoner, Mamdani) and trace.result.status != Status.NOT_APPLICABLE
+            if (found := trace.output_set())
         }
 
     def as_case(self, patient: Patient, name: str | None = None, **options: Unpack[ColumnOptions]) -> str:
@@ -208,8 +208,8 @@ class KnowledgeBase:
         return Engine(self.model)
 
     @cached_property
-    def _tracer(self) -> Tracer:
-        return Tracer(self.model)
+    def _tracer(self) -> PatientTracer:
+        return PatientTracer(self._engine)
 
     @cached_property
     def _frames(self) -> ResultFrames:

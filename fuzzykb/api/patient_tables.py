@@ -28,7 +28,7 @@ def patient_table(
 
 
 def run_on_table(engine: Engine, frame: pd.DataFrame, target: Hashable | None) -> Version:
-    model = engine.program.model
+    model = engine.model
     frame = patient_table(frame, [model], target, {})
     return Version(model, *run_table(engine, frame), _labels(frame, model, target))
 

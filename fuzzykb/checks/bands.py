@@ -11,12 +11,11 @@ from fuzzykb.checks.findings import Finding, mention
 from fuzzykb.checks.loosening import decimals_of, free_input
 from fuzzykb.checks.probe import Probe
 from fuzzykb.checks.settings import category_parts, in_force
-from fuzzykb.engine.firing import rule_firings
-from fuzzykb.engine.landmarks import landmarks
-from fuzzykb.engine.reasoner import Bools
+from fuzzykb.engine.trace import rule_firings
 from fuzzykb.model import Between, Compare, Condition, Number, Output, Reasoning, Ref, Rule, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.expressions import all_of, children, tests_in, variables_in
+from fuzzykb.model.landmarks import landmarks
 from fuzzykb.model.names import decimals_in, show
 from fuzzykb.model.sameness import conjuncts, meaning
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from fuzzykb.engine import Engine, Result
-from fuzzykb.engine.logic import slack
 from fuzzykb.model import Expectation, RuleBase
 from fuzzykb.model.cells import CellReader
 from fuzzykb.model.names import show
+from fuzzykb.program.intervals import slack
 
 
 @dataclass(frozen=True)

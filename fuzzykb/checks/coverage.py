@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzykb.checks.findings import Finding, one_rule_decides
-from fuzzykb.checks.probe import Probe
 from fuzzykb.engine import Outcome
-from fuzzykb.engine.arithmetic import lower
+from fuzzykb.engine.trace import firing_bounds
 from fuzzykb.model import Output, Rule, RuleBase, Status
 from fuzzykb.model.cells import Column, Floats, State
 from fuzzykb.model.names import counted
@@ -51,33 +50,40 @@ def rule_uses(
     model: RuleBase, columns: Sequence[Column], outcomes: list[Outcome], labels: Mapping[str, Floats]
 ) -> list[RuleUse]:
     """`labels` are, by an output's name, positions among its classes, and NaN where unknown."""
-    probe, count = Probe(model), len(outcomes[0].status)
-    firings, uses = probe.measure(columns, count), []
+    count, uses = len(outcomes[0].status), []
+    rules = {output.name: model.rules_for(output) for output in model.outputs}
+    # By rule: the patients it fires for, then its firing summed over all, the labelled, and its own class.
+    sums = {name: np.zeros((4, len(own))) for name, own in rules.items()}
+    favoured = {o.name: np.array([_favoured(rule, o) for rule in rules[o.name]]) for o in model.outputs}
+    for rows, firings in firing_bounds(model, columns, count):
+        for name, sides in firings.items():
+            sure, truth = sides[:, 0], labels[name][rows] if name in labels else np.nan
+            parts = sure > 0, sure, sure * ~np.isnan(truth), sure * (favoured[name][:, None] == truth)
+            sums[name] += [part.sum(axis=1) for part in parts]
     for output, outcome in zip(model.outputs, outcomes, strict=True):
-        truth = labels.get(output.name)
-        for at, rule in enumerate(probe.rules[output.name]):
-            firing, decides = lower(firings[output.name][at]), int((outcome.rule == at).sum())
+        decided = np.bincount(outcome.rule + 1, minlength=len(rules[output.name]) + 1)[1:].tolist()
+        for at, rule in enumerate(rules[output.name]):
+            fires, firing, support, right = sums[output.name][:, at].tolist()
             uses.append(
                 RuleUse(
                     rule.name,
                     rule.line,
                     output.name,
-                    max(decides, int((firing > 0).sum())),
-                    float(firing.sum()) / max(1, count),
-                    None if truth is None else _precision(rule, output, firing, truth),
-                    decides if one_rule_decides(output) else None,
+                    max(decided[at], int(fires)),
+                    firing / max(1, count),
+                    right / support if support and favoured[output.name][at] >= 0 else None,
+                    decided[at] if one_rule_decides(output) else None,
                 )
             )
     return uses
 
 
-def _precision(rule: Rule, output: Output, firing: Floats, labels: Floats) -> float | None:
-    own = [c for c in rule.conclusions if c.output == output.name and not c.formula and c.weight > 0]
-    support = float(firing[~np.isnan(labels)].sum())
-    if not own or not output.categories or not support or rule.condition is None:
-        return None
-    favoured = max(own, key=lambda conclusion: conclusion.weight).label
-    return float(firing[labels == output.position(favoured)].sum()) / support
+def _favoured(rule: Rule, output: Output) -> int:
+    """The position of the class that a rule speaks for, or -1 where it has no precision."""
+    own = [c for c in rule.conclusions_for(output) if not c.formula and c.weight > 0]
+    if not own or not output.categories or rule.condition is None:
+        return -1
+    return output.position(max(own, key=lambda conclusion: conclusion.weight).label)
 
 
 def measure(

@@ -7,14 +7,14 @@ from itertools import permutations
 import numpy as np
 
 from fuzzykb.checks.findings import Finding
-from fuzzykb.engine.landmarks import corners
-from fuzzykb.engine.shapes import membership
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language.phrases import shape_text
 from fuzzykb.model import Input, Is, Output, RuleBase, Term, Variable
 from fuzzykb.model.expressions import variables_in, walk
+from fuzzykb.model.landmarks import corners
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.model.variables import STRAIGHT_SHAPES
+from fuzzykb.program.shapes import membership
 
 # Words for size alone. "Severe" and "mild" are left out, since a severe value may be a low one.
 _RANKS = {

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from fuzzykb.model import Label, Output, Reasoning, Rule
+from fuzzykb.model import Label, Output, Rule
+from fuzzykb.reasoning import reasoner_for
 
 
 @dataclass(frozen=True)
@@ -26,4 +27,4 @@ def mention(rule: Rule) -> str:
 
 def one_rule_decides(output: Output) -> bool:
     """Whether rules compete for an output. Otherwise every rule that fires takes part."""
-    return output.reasoning in (Reasoning.SINGLE_WINNER, Reasoning.FIRST_MATCH)
+    return reasoner_for(output).one_rule_decides

@@ -7,11 +7,11 @@ from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.goals import Answers
 from fuzzykb.checks.search import Search
 from fuzzykb.engine import Engine
-from fuzzykb.engine.landmarks import landmarks
 from fuzzykb.language.tokens import spelt
 from fuzzykb.model import Input, Label, Output, Status
 from fuzzykb.model.cells import CellReader, Floats
 from fuzzykb.model.expressions import variables_in
+from fuzzykb.model.landmarks import landmarks
 
 Patient = dict[str, Label]
 
@@ -67,7 +67,7 @@ def _lifelike(variable: Input, marks: list[float], value: float) -> Iterator[flo
 def _patient(search: Search, output: Output, point: Floats) -> Patient:
     """The cells that the output rests on. A blank one is left out."""
     model, space = search.probe.model, search.probe.space
-    needed = search.probe.program.graph.upstream(output.name, *variables_in(model.applies))
+    needed = search.probe.graph.upstream(output.name, *variables_in(model.applies))
     count = len(model.inputs)
     blank = {name for name, value in zip(space.names[count:], point[count:], strict=True) if value}
     return {

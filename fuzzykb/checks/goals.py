@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.checks.probe import Probe, Run
-from fuzzykb.engine.arithmetic import lower
-from fuzzykb.engine.first_match import MATCH_FROM
-from fuzzykb.engine.reasoner import Bools
+from fuzzykb.checks.space import lower
 from fuzzykb.model import Output, Reasoning
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats
+from fuzzykb.reasoning.first_match import MATCH_FROM
 
 
 class Prospect(NamedTuple):
@@ -50,7 +49,7 @@ class Wins:
         leads = verdict.rule == self.rule
         # First find where it fires, then who beats it there.
         urgency = np.where(np.arange(len(verdict.live)) == self.rule, 1000.0, 1.0)[:, None]
-        return Prospect(leads | verdict.live[self.rule], leads, lambda: verdict.live * urgency)
+        return Prospect(leads | verdict.live[self.rule], leads, lambda: np.where(verdict.live, urgency, 0.0))
 
     def shortfall(self, probe: Probe, run: Run) -> Floats:
         firings = lower(run.table)[probe.firings[self.output.name]]
@@ -76,7 +75,9 @@ class Answers:
     def judge(self, probe: Probe, run: Run) -> Prospect:
         verdict = run.verdicts[self.output.name]
         possible = verdict.possible[self.answer]
-        return Prospect(possible, possible & (verdict.possible.sum(axis=0) == 1), lambda: verdict.live * 1.0)
+        return Prospect(
+            possible, possible & (verdict.possible.sum(axis=0) == 1), lambda: verdict.live.astype(float)
+        )
 
     def shortfall(self, probe: Probe, run: Run) -> Floats:
         if self.answer >= 0:

@@ -18,12 +18,12 @@ def free_input(probe: Probe, variable: Variable) -> Input:
         return variable
     free = Input(variable.name, variable.unit, variable.terms, variable.categories)
     if not variable.categories:
-        low, high = probe.run(probe.space.whole).table[probe.program.compiler.values[variable.name], :, 0]
+        low, high = probe.extents[variable.name]
         # A little wider, since a computed value may miss a limit by rounding and still count as on it.
         free = replace(
             free, range=(float(low) - abs(float(low)) * 1e-9, float(high) + abs(float(high)) * 1e-9)
         )
-    sources = probe.program.graph.inputs_of(variable.name)
+    sources = probe.graph.inputs_of(variable.name)
     return replace(free, optional=isinstance(variable, Let) and any(source.optional for source in sources))
 
 
@@ -43,7 +43,7 @@ def decimals_of(model: RuleBase, variable: Variable) -> int | None:
 
 def loosened(probe: Probe, output: Output) -> Probe | None:
     """The looser model for one output, or None where nothing can be set free."""
-    model, needed = probe.model, probe.program.graph.upstream(output.name)
+    model, needed = probe.model, probe.graph.upstream(output.name)
     # A class that can be partly true has no counterpart among inputs, so its rules stay.
     kept = [o for o in model.outputs if o is output or (o.categories and is_graded(o))]
     freed = [variable for variable in (*model.lets, *model.outputs) if variable not in kept]

@@ -23,7 +23,7 @@ def idle_rules(search: Search, output: Output, reported: set[int], unsure: list[
         if result.impossible:
             winner = len(rules) if fires.patient is None else search.winner(output, fires.patient)
             rival = rules[winner] if winner < len(rules) and winner != at else None
-            yield never_wins(rule, output, rival, search.probe.program.graph.is_read(output.name))
+            yield never_wins(rule, output, rival, search.probe.graph.is_read(output.name))
         elif result.patient is None:
             open_rules.append(rule.name)
     if open_rules:

@@ -6,13 +6,13 @@ import numpy as np
 
 from fuzzykb.checks.findings import Finding, mention
 from fuzzykb.engine import Engine, Outcome
-from fuzzykb.engine.landmarks import landmarks
-from fuzzykb.engine.shapes import membership
 from fuzzykb.language.tokens import spelt
 from fuzzykb.model import Compare, Input, Is, Label, Number, Output, Reasoning, Ref, Rule, RuleBase, Status
 from fuzzykb.model.cells import CellReader, Floats
+from fuzzykb.model.landmarks import landmarks
 from fuzzykb.model.names import show
 from fuzzykb.model.positive import reassuring_class
+from fuzzykb.program.shapes import membership
 
 # An extreme value is this many times the last one that the file speaks of, or as many times smaller.
 _EXTREME = 2.5

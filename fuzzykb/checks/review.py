@@ -16,7 +16,7 @@ from fuzzykb.model import RuleBase
 
 
 def review(model: RuleBase, engine: Engine, name: str, coverage: Coverage | None = None) -> CheckReport:
-    search, graph = Search(model), engine.program.graph
+    search, graph = Search(model), engine.graph
     unsure: list[str] = []
     findings = [*unused(model, graph), *_failed_cases(model, engine)]
     for variable in model.variables.values():

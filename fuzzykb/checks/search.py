@@ -14,10 +14,9 @@ import numpy as np
 from fuzzykb.checks.goals import Answers, Goal, Prospect
 from fuzzykb.checks.loosening import loosened
 from fuzzykb.checks.probe import Probe, Run
-from fuzzykb.engine.arithmetic import is_open, lower, upper
-from fuzzykb.engine.reasoner import Integers
+from fuzzykb.checks.space import is_open, lower, upper
 from fuzzykb.model import Output, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 _BOXES_PER_ROUND = 96
 _LEAST_ROUNDS, _ROUNDS_PER_GOAL = 8, 80
@@ -63,7 +62,7 @@ class Search:
 
     def _spend(self, probe: Probe) -> bool:
         """Whether there is work left for one more round."""
-        self._work_left -= _WORK_PER_ROUND + probe.program.compiler.circuit.size
+        self._work_left -= _WORK_PER_ROUND + probe.size
         return self._work_left >= 0
 
     def _climb(self, goal: Goal, accepts: Accepts) -> Floats | None:
@@ -136,7 +135,7 @@ class _Wishes:
         wishes = np.reshape(
             [worth[parts].sum(axis=0) for parts in self._readers], (len(self._readers), len(boxes))
         )
-        if (applies := self._probe.program.applies) is not None:
+        if (applies := self._probe.applies) is not None:
             wishes += 1e-3 * self._probe.reads[applies][:, None] * is_open(run.applies)[boxes]
         return wishes
 
@@ -144,11 +143,11 @@ class _Wishes:
 def _samples(probe: Probe) -> Floats:
     """Random patients, then some for each rule, pieced together from those who meet its parts best."""
     rng, rules = np.random.default_rng(0), [own for parts in probe.parts.values() for own in parts]
-    room = _SAMPLE_WORK // max(1, probe.program.compiler.circuit.size)
+    room = _SAMPLE_WORK // max(1, probe.size)
     count, each = int(np.clip(room // 2, 200, 2000)), int(np.clip(room // (2 * len(rules) + 1), 1, 64))
     patients = probe.space.sample(rng, count)
     degrees = lower(probe.run(patients[:, None]).table)
-    limits = [] if probe.program.applies is None else [probe.program.applies]
+    limits = [] if probe.applies is None else [probe.applies]
     best = cache(lambda slot: np.flatnonzero(~(degrees[slot] < 0.9 * degrees[slot].max())))
     made = [patients]
     for slots in rules:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzykb.checks.loosening import free_input
 from fuzzykb.checks.probe import Probe
-from fuzzykb.engine.firing import rule_firings
+from fuzzykb.engine.trace import rule_firings
 from fuzzykb.model import Condition, Is, Output, Rule, RuleBase
 from fuzzykb.model.expressions import all_of, tests_in, variables_in
 from fuzzykb.model.names import listed, show

@@ -1,17 +1,31 @@
 """Every possible patient, as a box that can be cut into smaller ones."""
 
+import sys
 from collections.abc import Mapping
 
 import numpy as np
 
-from fuzzykb.engine.arithmetic import UNBOUNDED, lower, upper
-from fuzzykb.engine.landmarks import landmarks
-from fuzzykb.engine.program import Program
-from fuzzykb.engine.reasoner import Integers
-from fuzzykb.model.cells import Floats
+from fuzzykb.model import IsMissing, RuleBase
+from fuzzykb.model.cells import Bools, Floats, Integers
+from fuzzykb.model.expressions import walk
+from fuzzykb.model.landmarks import landmarks
 
 # A cut at a landmark settles a test, and any other only narrows a degree.
 _LANDMARK_PREFERENCE = 1e6
+# Stands for "no limit" at a box's end, where a cut must give a number.
+UNBOUNDED = sys.float_info.max
+
+
+def lower(sides: Floats) -> Floats:
+    return sides[..., 0, :]
+
+
+def upper(sides: Floats) -> Floats:
+    return sides[..., -1, :]
+
+
+def is_open(sides: Floats) -> Bools:
+    return np.asarray(lower(sides) != upper(sides))
 
 
 def middle(low: Floats, high: Floats) -> Floats:
@@ -30,11 +44,16 @@ class Space:
     `decimals` names the inputs that take only rounded values.
     """
 
-    def __init__(self, program: Program, decimals: Mapping[str, int]) -> None:
-        inputs, blanks = program.model.inputs, program.compiler.absences
-        marks = landmarks(program.model)
-        self.names = [*(variable.name for variable in inputs), *blanks]
-        self.slots = [*range(len(inputs)), *blanks.values()]
+    def __init__(self, model: RuleBase, decimals: Mapping[str, int]) -> None:
+        inputs, marks = model.inputs, landmarks(model)
+        asked = {
+            node.variable
+            for root in model.expressions()
+            for node in walk(root)
+            if isinstance(node, IsMissing)
+        }
+        self._blanks = blanks = [at for at, v in enumerate(inputs) if v.optional or v.name in asked]
+        self.names = [*(variable.name for variable in inputs), *(inputs[at].name for at in blanks)]
         scales = [1.0 if v.categories else 10.0 ** decimals.get(v.name, np.nan) for v in inputs]
         self._scales = np.array(scales + [1.0] * len(blanks)).reshape(-1, 1)
         limits = [variable.bounds for variable in inputs] + [(0.0, 1.0)] * len(blanks)
@@ -44,6 +63,13 @@ class Space:
             self._marks[at] = np.append(self._marks[at], marks[variable.name])
         # A landmark is a band of its own, since a test may hold on it and on neither side.
         self._starts = [np.unique([values, np.nextafter(values, np.inf)]) for values in self._marks]
+
+    def parted(self, boxes: Floats) -> tuple[Floats, Floats]:
+        """The inputs' values, and whether each is blank."""
+        values = boxes[: len(boxes) - len(self._blanks)]
+        absent = np.zeros(values.shape)
+        absent[self._blanks] = boxes[len(values) :]
+        return values, absent
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         """Patients by (axis, patient): on landmarks, between them, and at the ends of ranges."""

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fuzzykb.checks.findings import one_rule_decides
-from fuzzykb.checks.probe import Probe
 from fuzzykb.diff.change import Change
 from fuzzykb.diff.rules import paired_rules
 from fuzzykb.engine import Outcome
-from fuzzykb.engine.logic import slack
-from fuzzykb.engine.reasoner import Bools, Integers
+from fuzzykb.engine.trace import firing_bounds
+from fuzzykb.graph import RuleGraph
 from fuzzykb.model import Conclusion, Label, Let, Rule, RuleBase
-from fuzzykb.model.cells import Column, Floats, identity
+from fuzzykb.model.cells import Bools, Column, Floats, Integers, identity
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import name_key, show
+from fuzzykb.program.intervals import slack
 
 
 @dataclass(frozen=True)
@@ -29,16 +28,15 @@ class Version:
     outcomes: list[Outcome]
     labels: dict[str, Floats]
 
-    @cached_property
-    def probe(self) -> Probe:
-        return Probe(self.model)
-
     def firings(self, rows: Integers) -> dict[str, Floats]:
         """Each rule's firing by (side, patient), for some rows."""
         columns = [Column(c.values[rows], None if c.states is None else c.states[rows]) for c in self.columns]
-        found = self.probe.measure(columns, len(rows))
-        rules = self.probe.rules
-        return {rule.name: found[name][at] for name in rules for at, rule in enumerate(rules[name])}
+        found = {rule.name: np.empty((2, len(rows))) for rule in self.model.rules}
+        for block, firings in firing_bounds(self.model, columns, len(rows)):
+            for output in self.model.outputs:
+                for rule, sides in zip(self.model.rules_for(output), firings[output.name], strict=True):
+                    found[rule.name][:, block] = sides
+        return found
 
 
 @dataclass(frozen=True)
@@ -145,7 +143,7 @@ def _edits_acting(
     rewritten = {change.name for change in edited if change.kind == "rule"}
     variables = {name_key(change.name) for change in edited if change.kind in ("input", "formula", "term")}
     were, are, silent = old.firings(rows), new.firings(rows), np.zeros((2, len(rows)))
-    feeding = set(map(name_key, new.probe.program.graph.upstream(output)))
+    feeding = set(map(name_key, RuleGraph(new.model).upstream(output)))
     acting: dict[str, Any] = {}
     for before, after in paired_rules(old.model, new.model):
         rule = after or before

@@ -1,9 +1,6 @@
-"""Runs a model on plain arrays.
+"""Runs a model's program: on NumPy for many patients, and in plain Python for one. `trace.py` shows its workings."""
 
-Every quantity is an array whose last two axes are (sides, patients). Complete patients have one side.
-Incomplete ones have two, the least and the greatest that the quantity can be, and go through the same code.
-"""
-
-from fuzzykb.engine.batch import Engine, Outcome, Result
+from fuzzykb.engine.batch import Engine
+from fuzzykb.engine.outcomes import Outcome, Result
 
 __all__ = ["Engine", "Outcome", "Result"]

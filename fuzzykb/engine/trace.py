@@ -1,133 +1,118 @@
-"""One patient's run, with every intermediate result kept for an explanation."""
+"""The public trace of a program: its intermediate results, for many patients or boxes of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from fuzzykb.engine.batch import Outcome, Result
-from fuzzykb.engine.details import Details
-from fuzzykb.engine.program import Program
-from fuzzykb.engine.reasoner import Reasoner
-from fuzzykb.engine.unfamiliar import Familiarity
-from fuzzykb.engine.unknowns import Finding, Resolver, World
-from fuzzykb.model import Conclusion, Condition, Formula, Output, Rule, RuleBase, Status, Term, Variable
-from fuzzykb.model.cells import Column, Floats, Reading
-from fuzzykb.model.expressions import addends, parts_of_condition
+from fuzzykb.backends.arrays import on_arrays
+from fuzzykb.engine.batch import blocks, cell_arguments
+from fuzzykb.graph import RuleGraph
+from fuzzykb.lowering.entries import positioned
+from fuzzykb.lowering.evaluation import Box, Cell, Evaluation, box_of, with_stand_ins
+from fuzzykb.lowering.quantities import Quantities, quantities
+from fuzzykb.model import Output, Rule, RuleBase
+from fuzzykb.model.cells import Column, Floats
+from fuzzykb.program.functions import Builder, Function
 
 
-@dataclass(frozen=True)
-class Span:
-    """The least and the greatest that a quantity can be."""
-
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, sides: Floats) -> "Span":
-        return cls(float(sides[0, 0]) + 0.0, float(sides[-1, 0]) + 0.0)
-
-    @property
-    def is_open(self) -> bool:
-        return self.low != self.high
-
-
-@dataclass(frozen=True)
 class Trace:
-    """How one output was reached. `table` is the run that decided: with `assume` values only if they did."""
+    """`places` says where each quantity stands in a table that has a column for each patient or box."""
 
-    reasoner: Reasoner
-    finding: Finding
-    result: Result
-    table: Floats
-    inputs: list[int]
-    probes: dict[object, int]
-    # For an assumed answer, each score over the usual values.
-    usual_scores: list[Span] | None
+    def __init__(self, table: Floats, places: Quantities) -> None:
+        self.table, self.places = table, places
 
-    def _read(self, key: object) -> Span:
-        return Span.of(self.table[self.probes[key]])
+    def __getitem__(self, places: Any) -> Floats:
+        """An interval's places give an array by (side, patient), and a list of them one by (entry, side, patient)."""
+        return self.table[np.asarray(places, np.intp) if len(places) else np.empty((0, 2), np.intp)]
 
-    def value(self, variable: Variable) -> Span:
-        return self._read(variable.name)
+    def known(self, places: Any) -> Floats:
+        """The same without its sides: NaN where they differ."""
+        return known(self[places])
 
-    def membership(self, variable: Variable, term: Term) -> Span:
-        return self._read((variable.name, term))
 
-    def degree(self, condition: Condition | None) -> Span:
-        return self._read((self.reasoner.output.name, condition)) if condition else Span(1.0, 1.0)
-
-    def weighted(self, rule: Rule, conclusion: Conclusion) -> Span:
-        """A Sugeno formula's value; otherwise firing x certainty or points."""
-        return self._read(conclusion.formula or (rule.name, conclusion))
-
-    def addend(self, formula: Formula) -> Span:
-        """One of the parts that a Sugeno formula adds up."""
-        return self._read(formula)
-
-    def applies(self, condition: Condition) -> Span:
-        return self._read((None, condition))
+def known(sides: Floats) -> Floats:
+    return np.where(sides[..., 0, :] == sides[..., 1, :], sides[..., 0, :], np.nan)
 
 
 class Tracer:
-    def __init__(self, model: RuleBase) -> None:
-        self._program = Program(model, everything=True)
-        # Made before the probes are added, so that it works just as it does for `predict`.
-        self._resolver = Resolver(self._program)
-        compiler = self._program.compiler
-        self._probes: dict[object, int] = dict(compiler.values.items())
-        for variable in model.variables.values():
-            for term in variable.terms:
-                self._probes[variable.name, term] = compiler.membership(variable, term)
-        for part in parts_of_condition(model.applies):
-            self._probes[None, part] = compiler.condition(part)
-        for reasoner in (step.reasoner for step in self._program.steps):
-            for rule in reasoner.rules_and_default:
-                self._probe_rule(rule, reasoner.output, reasoner.conclusions(rule))
-        self._program.extend()
+    """`wanted` names the fields of `Quantities` to fill."""
 
-    def _probe_rule(self, rule: Rule, output: Output, conclusions: list[Conclusion]) -> None:
-        compiler = self._program.compiler
-        for part in parts_of_condition(rule.condition):
-            self._probes[output.name, part] = compiler.condition(part, output)
-        for conclusion in conclusions:
-            formula: Formula | None = conclusion.formula
-            self._probes[formula or (rule.name, conclusion)] = (
-                compiler.result(formula)
-                if formula
-                else compiler.weighted(rule.condition, output, conclusion.weight)
+    def __init__(self, model: RuleBase, *wanted: str) -> None:
+        self.model, self.graph, self._wanted = model, RuleGraph(model), wanted
+        self._lowered: dict[str, tuple[Function, Quantities]] = {}
+
+    def lowered(self, way: str = "boxes") -> tuple[Function, Quantities]:
+        """The places of the quantities are the same for every way of giving patients."""
+        if way not in self._lowered:
+            builder, inputs = Builder(), self.model.inputs
+            if way in ("points", "boxes"):
+                box = (Box.of_points if way == "points" else Box.of_parameters)(builder, len(inputs))
+            else:
+                box = box_of(inputs, cells := Cell.parameters(builder, len(inputs)))
+                box = with_stand_ins(inputs, box, cells) if way == "assumed cells" else box
+            evaluation = Evaluation(builder, self.graph, box, tight=True)
+            self._lowered[way] = positioned(builder, quantities(evaluation, self._wanted))
+        return self._lowered[way]
+
+    def of_boxes(self, values: Floats, absent: Floats) -> Trace:
+        """Both are by (input, side, box). With one side, the boxes are single patients."""
+        arguments = [own[side] for spans in (values, absent) for own in spans for side in (0, -1)]
+        return self._run("boxes", arguments, values.shape[2])
+
+    def of_values(self, values: Floats) -> Iterator[tuple[Any, Trace]]:
+        """Complete patients, by (input, patient), a block of rows at a time."""
+        for rows, count in blocks(values.shape[1], self.lowered("points")[0]):
+            yield rows, self._run("points", list(values[:, rows]), count)
+
+    def of_patients(
+        self, columns: Sequence[Column], count: int, assuming: bool = True
+    ) -> Iterator[tuple[Any, Trace]]:
+        """A table's patients a block of rows at a time, with `assume` values in missing cells if `assuming`."""
+        if all(column.states is None for column in columns):
+            yield from self.of_values(
+                np.reshape([column.values for column in columns], (len(columns), count))
             )
-            self._probes.update((addend, compiler.result(addend)) for addend in addends(formula))
+            return
+        way = "assumed cells" if assuming else "cells"
+        for rows, size in blocks(count, self.lowered(way)[0]):
+            yield rows, self._run(way, cell_arguments(columns, rows), size)
 
-    def trace(self, readings: Sequence[Reading]) -> list[Trace]:
-        """A trace for each output, in the file's order."""
-        values = np.array([value for value, _ in readings], dtype=float).reshape(-1, 1)
-        states = np.array([state for _, state in readings], dtype=np.uint8).reshape(-1, 1)
+    def _run(self, way: str, arguments: list[Any], count: int) -> Trace:
+        function, places = self.lowered(way)
         with np.errstate(all="ignore"):
-            resolution = self._resolver.resolve(values, states)
-        traces, outcomes = {}, []
-        for at, (step, finding) in enumerate(zip(self._program.steps, resolution.findings, strict=True)):
-            details, outcome = (
-                Details(self._program, self._resolver.causes, at),
-                Outcome.empty(step.reasoner, 1),
-            )
-            outcome.put(slice(1), finding.verdict, finding.status, details.codes(finding, states))
-            outcome.texts = details.texts
-            outcomes.append(outcome)
-        Familiarity(self._program).apply(list(map(Column, values, states)), outcomes, False)
-        for at, (step, finding) in enumerate(zip(self._program.steps, resolution.findings, strict=True)):
-            outcome, usual = outcomes[at], None
-            if outcome.status[0] == Status.ASSUMED and resolution.usual not in (None, resolution.assumed):
-                usual = list(map(Span.of, resolution.usual.verdicts[at].scores))
-            world = resolution.assumed if finding.status[0] == Status.ASSUMED else None
-            table = _sharpest(world or resolution.bounded)
-            traces[outcome.output.name] = Trace(
-                step.reasoner, finding, outcome.result(0), table, step.inputs, self._probes, usual
-            )
-        return [traces[output.name] for output in self._program.model.outputs]
+            return Trace(np.array(on_arrays(function)(arguments, count), float), places)
 
 
-def _sharpest(world: World) -> Floats:
-    if world.pieces is None:
-        return world.table
-    return np.stack([world.pieces[:, 0].min(axis=1), world.pieces[:, 1].max(axis=1)], axis=1)[..., None]
+def rule_firings(model: RuleBase, output: Output, values: Floats) -> dict[str, tuple[Rule, Floats]]:
+    """An output's rules by name, with their firings. `values` is by (input, patient), with no gaps."""
+    rules = model.rules_for(output)
+    firings = np.empty((len(rules), values.shape[1]))
+    for rows, trace in Tracer(model, "firings").of_values(values):
+        firings[:, rows] = trace.known(trace.places.firings[output.name])
+    return {rule.name: (rule, firing) for rule, firing in zip(rules, firings, strict=True)}
+
+
+def firing_bounds(
+    model: RuleBase, columns: Sequence[Column], count: int
+) -> Iterator[tuple[Any, dict[str, Floats]]]:
+    """For each block of rows, each output's firings by (rule, side, patient), with `assume` values in missing cells.
+
+    No rule fires for a patient outside `applies when`.
+    """
+    for rows, trace in Tracer(model, "firings").of_patients(columns, count):
+        yield (
+            rows,
+            {name: trace[own] * trace[trace.places.applies] for name, own in trace.places.firings.items()},
+        )
+
+
+def formula_values(
+    model: RuleBase, columns: Sequence[Column], count: int, assuming: bool = True
+) -> dict[str, Floats]:
+    """Each `let`'s value for each patient, or NaN where it is not known."""
+    found = {let.name: np.empty(count) for let in model.lets}
+    for rows, trace in Tracer(model, "values").of_patients(columns, count, assuming) if found else ():
+        for name, values in found.items():
+            values[rows] = trace.known(trace.places.values[name])
+    return found

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from fuzzykb.engine.reasoner import Bools
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation.baselines import BASELINES, FOR_CLASSES, FOR_NUMBERS, Baseline, NoOptions
 from fuzzykb.evaluation.folds import fold_numbers
@@ -21,7 +20,7 @@ from fuzzykb.language import Source, read_model
 from fuzzykb.learners.recipe import Recipe, one_thread
 from fuzzykb.learners.task import Progress
 from fuzzykb.model import Variable
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.names import listed, show
 from fuzzykb.spreading import Job, run_jobs
 from fuzzykb.tables import Dataset, TableOptions, find_column, prepare

@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation.plan import Plan
+from fuzzykb.model.cells import Integers
 
 
 def fold_numbers(patients: Integers, classes: Integers | None, plan: Plan) -> Integers:

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import betaincinv, expit, stdtrit
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.evaluation.metrics import Figures, Sample, calibration_line, mixed_events
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 _TAIL = 0.025
 # An error has no upper limit, so the worst patient is taken to be this many times worse than any seen.

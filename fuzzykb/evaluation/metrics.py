@@ -10,8 +10,7 @@ from scipy.special import logit
 from sklearn import config_context, metrics
 from sklearn.linear_model import LogisticRegression
 
-from fuzzykb.engine.reasoner import Integers
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 Figures = dict[str, float]
 

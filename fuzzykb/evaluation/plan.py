@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.model import Label, Variable
+from fuzzykb.model.cells import Integers
 from fuzzykb.model.positive import positive_class
 
 

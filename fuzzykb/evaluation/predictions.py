@@ -9,11 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.engine import Engine, Outcome
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.evaluation.metrics import Sample
 from fuzzykb.images.answers import run_table
 from fuzzykb.model import RuleBase, Status, Variable
-from fuzzykb.model.cells import CategoryFinder, Floats
+from fuzzykb.model.cells import CategoryFinder, Floats, Integers
 from fuzzykb.model.expressions import tests_in
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fuzzykb.engine.reasoner import Bools
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model.cells import identity, plain
+from fuzzykb.model.cells import Bools, identity, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import find_column
 from fuzzykb.tables.arrays import Positions

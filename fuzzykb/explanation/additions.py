@@ -1,6 +1,6 @@
 """What each input adds to a Sugeno score, and a short view of rules whose formulas are long."""
 
-from fuzzykb.engine.trace import Span, Trace
+from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.facts import OutputFacts, RuleFacts
 from fuzzykb.explanation.numbers import degree_text, percent_text, span_text
 from fuzzykb.model import Reasoning
@@ -13,13 +13,13 @@ _LONG_CONCLUSION = 60
 _CONSTANT = ""
 
 
-def additions(trace: Trace, rules: list[RuleFacts]) -> dict[str, dict[str, Span]]:
+def additions(trace: OutputTrace, rules: list[RuleFacts]) -> dict[str, dict[str, Span]]:
     """For each score, the weighted average over the rules of each input's part. They add up to the score."""
     found: dict[str, dict[str, Span]] = {}
     for rule, facts in zip(trace.reasoner.rules, rules, strict=False):
         if not facts.share:
             continue
-        for conclusion in trace.reasoner.conclusions(rule):
+        for conclusion in rule.conclusions_for(trace.reasoner.output):
             parts = found.setdefault(
                 conclusion.output if conclusion.label is None else show(conclusion.label), {}
             )

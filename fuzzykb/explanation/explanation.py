@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from fuzzykb.engine import Engine
-from fuzzykb.engine.trace import Span, Tracer
+from fuzzykb.engine.patient_trace import PatientTracer, Span
 from fuzzykb.explanation.facts import ConditionFacts, OutputFacts, ValueFacts
 from fuzzykb.explanation.layout import Section, arrange
 from fuzzykb.explanation.numbers import NO_LIMIT
@@ -87,10 +87,10 @@ class Explanation:
 
 
 def explain(
-    tracer: Tracer, engine: Engine, cells: Sequence[object], readings: Sequence[Reading]
+    tracer: PatientTracer, engine: Engine, cells: Sequence[object], readings: Sequence[Reading]
 ) -> Explanation:
     """`cells` are the patient's values as given, one per input, and `readings` what they mean."""
-    graph = engine.program.graph
+    graph = engine.graph
     model, traces = graph.model, tracer.trace(readings)
     outputs = [
         output_facts(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from fuzzykb.engine.trace import Span
+from fuzzykb.engine.patient_trace import Span
 from fuzzykb.model import Label
 
 

@@ -1,6 +1,6 @@
 """How a Mamdani output's terms become one number."""
 
-from fuzzykb.engine.trace import Span
+from fuzzykb.engine.patient_trace import Span
 from fuzzykb.explanation.facts import MergingFacts, RuleFacts
 from fuzzykb.explanation.numbers import degree_text, span_text
 from fuzzykb.model import Output, Reasoning

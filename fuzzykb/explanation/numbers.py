@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fuzzykb.engine.trace import Span
+from fuzzykb.engine.patient_trace import Span
 
 # Bounds past this came from an input with no range.
 NO_LIMIT = 1e100

@@ -1,9 +1,6 @@
 """Facts about each output: the answer in a sentence, and the rules that a reader should see first."""
 
-from fuzzykb.engine.first_match import MATCH_FROM
-from fuzzykb.engine.points import Points
-from fuzzykb.engine.reasoner import RULE_OPEN, TIE, WEAK
-from fuzzykb.engine.trace import Span, Trace
+from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.additions import additions
 from fuzzykb.explanation.facts import OutputFacts, RuleFacts, UnknownFacts
 from fuzzykb.explanation.merging import merging_facts
@@ -16,32 +13,31 @@ from fuzzykb.explanation.numbers import (
     span_text,
 )
 from fuzzykb.explanation.rules import rule_facts
+from fuzzykb.lowering.results import RULE_OPEN, TIE, WEAK
 from fuzzykb.model import Label, Output, Reasoning, Status
+from fuzzykb.model.details import Detail
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.positive import event_name, reassuring_class
 from fuzzykb.model.rulebase import OTHERWISE
-
-_MOST_KEY_RULES = {Reasoning.POINTS: 10, Reasoning.SUGENO: 3, Reasoning.MAMDANI: 3}
+from fuzzykb.reasoning.first_match import MATCH_FROM
 
 
 def output_facts(
-    trace: Trace,
+    trace: OutputTrace,
     unknowns: list[UnknownFacts],
     beyond: list[str],
     is_final: bool,
     reached: list[Label] | None = None,
 ) -> OutputFacts:
     """`reached` are the classes that some value of the unknown cells gives, where that is known."""
-    output, result, verdict = trace.reasoner.output, trace.result, trace.finding.verdict
+    output, result, verdict = trace.reasoner.output, trace.result, trace.verdict
     rules = rule_facts(trace)
     names = [show(category.label) for category in output.categories] or [output.name]
     scores = dict(zip(names, map(Span.of, verdict.scores), strict=True))
-    totals = {}
-    if isinstance(trace.reasoner, Points) and output.categories:
-        totals = dict(zip(names, map(Span.of, trace.table[trace.reasoner.totals]), strict=True))
+    totals = dict(zip(names, trace.workings("totals"), strict=False)) if output.categories else {}
     if result.status in (Status.NOT_APPLICABLE, Status.NO_RULE, Status.UNFAMILIAR):
         scores, totals = {}, {}
-    possible = [c.label for c, marks in zip(output.categories, verdict.possible, strict=False) if marks[0]]
+    possible = [c.label for c, may in zip(output.categories, verdict.possible, strict=False) if may]
     possible = [label for label in possible if reached is None or label in reached]
     rival = _rival(output, rules, result.word) if result.word is not None else None
     margin, comparison = _compare(trace, totals or scores, rival) if result.word is not None else (None, None)
@@ -56,7 +52,7 @@ def output_facts(
         status=result.status.word,
         detail=result.detail,
         possible=possible if scores else [],
-        score_kind=_score_kind(output),
+        score_kind=_score_kind(trace),
         scores=scores,
         totals=totals,
         additions=additions(trace, rules) if scores else {},
@@ -72,15 +68,15 @@ def output_facts(
     )
 
 
-def _score_kind(output: Output) -> str:
+def _score_kind(trace: OutputTrace) -> str:
+    output = trace.reasoner.output
     if not output.categories:
         return "value"
-    kinds = {Reasoning.SINGLE_WINNER: "strength", Reasoning.FIRST_MATCH: "chosen", Reasoning.POINTS: "points"}
-    return "probability" if output.gives_probabilities else kinds.get(output.reasoning, "average")
+    return "probability" if output.gives_probabilities else trace.reasoner.score_kind
 
 
 def _sentence(
-    trace: Trace,
+    trace: OutputTrace,
     scores: dict[str, Span],
     possible: list[Label],
     unknowns: list[UnknownFacts],
@@ -120,12 +116,19 @@ def _sentence(
     if result.status == Status.ASSUMED:
         assumed = listed([fact.name for fact in unknowns if fact.mattered])
         return f"{answer}, on the value assumed for {assumed} {status}.{_usual_words(trace, assumed)}"
-    if trace.finding.verdict.remarks[0] & RULE_OPEN:
+    if _is_noted(trace, RULE_OPEN):
         return f"{answer} whatever the unknown values are, though not always by the same rule {status}."
     if result.rule == OTHERWISE:
         return f'{answer}, by "otherwise", as no rule was strong enough {status}.'
-    by_one_rule = output.reasoning in (Reasoning.SINGLE_WINNER, Reasoning.FIRST_MATCH)
-    return f"{answer}, by rule {result.rule} {status}." if by_one_rule else f"{answer} {status}."
+    return (
+        f"{answer}, by rule {result.rule} {status}."
+        if trace.reasoner.one_rule_decides
+        else f"{answer} {status}."
+    )
+
+
+def _is_noted(trace: OutputTrace, detail: Detail) -> bool:
+    return detail in trace.result.details
 
 
 def _risk_words(output: Output, positive: int, scores: dict[str, Span], answer: Label) -> str:
@@ -137,7 +140,7 @@ def _risk_words(output: Output, positive: int, scores: dict[str, Span], answer: 
     return f"The risk of {event_name(output, label)} is {risk}, {side} the threshold of {number_text(limit * 100)}%"
 
 
-def _usual_words(trace: Trace, assumed: str) -> str:
+def _usual_words(trace: OutputTrace, assumed: str) -> str:
     """How far the result moves over the usual values of what was assumed."""
     output, spans = trace.reasoner.output, trace.usual_scores
     if spans is None or (output.categories and not output.gives_probabilities):
@@ -172,7 +175,7 @@ def _rival(output: Output, rules: list[RuleFacts], answer: Label) -> RuleFacts |
 
 
 def _compare(
-    trace: Trace, scores: dict[str, Span], rival: RuleFacts | None
+    trace: OutputTrace, scores: dict[str, Span], rival: RuleFacts | None
 ) -> tuple[float | None, str | None]:
     """By how much the answer leads the best other class, at the least, and that in words."""
     output, answer = trace.reasoner.output, show(trace.result.word)
@@ -189,17 +192,14 @@ def _compare(
     runner_up = max(others, key=lambda name: scores[name].high)
     own, other = scores[answer], scores[runner_up]
     margin = own.low - other.high
-    spell = {Reasoning.SINGLE_WINNER: degree_text, Reasoning.POINTS: points_text}.get(
-        output.reasoning, number_text
-    )
-    noun = {Reasoning.SINGLE_WINNER: "Strength", Reasoning.POINTS: "Points"}.get(output.reasoning, "Score")
+    noun = trace.reasoner.score_noun
+    spell = {"strength": degree_text, "points": points_text}.get(trace.reasoner.score_kind, number_text)
     text = f"{noun}: {span_text(own, spell)} for {answer}, against {span_text(other, spell)} for {runner_up}."
-    remarks = trace.finding.verdict.remarks[0]
-    if remarks & TIE:
+    if _is_noted(trace, TIE):
         text += " That is a tie, which goes to the earliest."
     elif margin > 0:
         text += f" The margin is {'at least ' * (own.is_open or other.is_open)}{spell(margin)}."
-    if remarks & WEAK:
+    if _is_noted(trace, WEAK):
         text += " The winning rule is weak."
     if output.doubling:
         text += f" The odds double every {show(output.doubling)} points."
@@ -209,22 +209,20 @@ def _compare(
     return margin if abs(margin) < NO_LIMIT else None, text
 
 
-def _key_rules(trace: Trace, rules: list[RuleFacts], rival: RuleFacts | None) -> list[str]:
-    result, reasoning = trace.result, trace.reasoner.output.reasoning
+def _key_rules(trace: OutputTrace, rules: list[RuleFacts], rival: RuleFacts | None) -> list[str]:
+    result, reasoner = trace.result, trace.reasoner
     if result.status in (Status.NOT_APPLICABLE, Status.UNFAMILIAR):
         return []
     ranked = sorted((rule for rule in rules if rule.name != OTHERWISE), key=_weight_of, reverse=True)
     if result.status == Status.NO_RULE:
         return [rule.name for rule in ranked[:2]]
-    if reasoning in _MOST_KEY_RULES and result.rule != OTHERWISE:
-        return [rule.name for rule in ranked if _weight_of(rule)[0]][: _MOST_KEY_RULES[reasoning]]
-    verdict = trace.finding.verdict
-    if result.rule and not verdict.remarks[0] & RULE_OPEN:
+    if not reasoner.one_rule_decides and result.rule != OTHERWISE:
+        return [rule.name for rule in ranked if _weight_of(rule)[0]][: reasoner.rules_shown]
+    verdict = trace.verdict
+    if result.rule and not _is_noted(trace, RULE_OPEN):
         return [result.rule, *([rival.name] if rival else [])]
     in_play = {
-        rule.name
-        for at, rule in enumerate(trace.reasoner.rules)
-        if verdict.live[at, 0] or at == verdict.rule[0]
+        rule.name for at, rule in enumerate(trace.reasoner.rules) if verdict.live[at] or at == verdict.rule
     }
     return list(dict.fromkeys(filter(None, [result.rule, *(r.name for r in ranked if r.name in in_play)])))[
         :3

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzykb.engine import Engine
-from fuzzykb.engine.logic import slack
 from fuzzykb.explanation.sweeps import Sweep, is_unsettled, results_of, try_values, varied
 from fuzzykb.model.cells import Floats, Reading, State
+from fuzzykb.program.intervals import slack
 
 # The work has a fixed allowance, so a patient always gets the same explanation.
 _MOST_ROUNDS, _ALL_STRETCHES, _STRETCHES_PER_ROUND = 14, 3_000, 600

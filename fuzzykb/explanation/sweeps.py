@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from fuzzykb.engine import Engine
-from fuzzykb.engine.landmarks import landmarks
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.model import Input, Label, Status
-from fuzzykb.model.cells import CellReader, Column, Floats, Reading, State
+from fuzzykb.model.cells import CellReader, Column, Floats, Integers, Reading, State
+from fuzzykb.model.landmarks import landmarks
 from fuzzykb.model.names import decimals_in
 
 # The values tried at first, in all and for one input.
@@ -91,7 +90,7 @@ class Sweep:
 
 def sweep(engine: Engine, readings: Sequence[Reading], positions: list[int]) -> list[Sweep]:
     """A sweep for each of the inputs at `positions`."""
-    model, marks = engine.program.model, landmarks(engine.program.model)
+    model, marks = engine.model, landmarks(engine.model)
     count = int(np.clip(_ALL_VALUES // max(1, len(positions)), _LEAST_VALUES, _MOST_VALUES))
     planned = [
         _plan(at, model.inputs[at], readings[at], marks[model.inputs[at].name], count) for at in positions

@@ -2,24 +2,23 @@
 
 from collections.abc import Sequence
 
-from fuzzykb.engine.trace import Span, Trace
+from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
 from fuzzykb.model.cells import CellReader, Reading, State, describe, plain
-from fuzzykb.model.familiarity import limits_of
 from fuzzykb.model.names import show
 
 _NOTES = {State.MISSING: "missing", State.NOT_DONE: "not done"}
 
 
 def value_facts(
-    model: RuleBase, cells: Sequence[object], readings: Sequence[Reading], trace: Trace
+    model: RuleBase, cells: Sequence[object], readings: Sequence[Reading], trace: OutputTrace
 ) -> list[ValueFacts]:
     inputs = zip(model.inputs, cells, readings, strict=True)
     return [*(_input(*entry, trace) for entry in inputs), *(_formula(let, trace) for let in model.lets)]
 
 
-def _input(variable: Input, cell: object, reading: Reading, trace: Trace) -> ValueFacts:
+def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) -> ValueFacts:
     (number, state), span, given = reading, trace.value(variable), plain(cell)
     value = note = None
     if state == State.KNOWN:
@@ -35,32 +34,36 @@ def _input(variable: Input, cell: object, reading: Reading, trace: Trace) -> Val
     return ValueFacts(variable.name, "input", value, variable.unit, text, note, bounds, terms, converted)
 
 
-def _formula(let: Let, trace: Trace) -> ValueFacts:
+def _formula(let: Let, trace: OutputTrace) -> ValueFacts:
     span = trace.value(let)
     value, bounds = (None, span) if span.is_open else (span.low, None)
     return ValueFacts(let.name, "formula", value, let.unit, None, None, bounds, _terms(let, trace))
 
 
-def _terms(variable: Variable, trace: Trace) -> dict[str, Span]:
+def _terms(variable: Variable, trace: OutputTrace) -> dict[str, Span]:
     return {term.name: trace.membership(variable, term) for term in variable.terms}
 
 
-def beyond_training(model: RuleBase, readings: Sequence[Reading], trace: Trace) -> list[str]:
+def beyond_training(model: RuleBase, readings: Sequence[Reading], trace: OutputTrace) -> list[str]:
     """The detail's words on each value beyond the training data, with the value put in."""
+    values = {
+        v.name: f"{show(value)} {v.unit or ''}".rstrip()
+        for v, (value, _) in zip(model.inputs, readings, strict=True)
+    }
     return [
-        f"{variable.name} {show(value)} {variable.unit or ''}".rstrip() + f" {words}"
-        for variable, (value, _) in zip(model.inputs, readings, strict=True)
-        for words in dict.fromkeys(limit.words for limit in limits_of(variable, trace.reasoner.output))
-        if f"; {variable.name} {words}" in f"; {trace.result.detail}"
+        f"{detail.subject} {values[detail.subject]} {detail.words}"
+        for detail in trace.result.details
+        if detail.code in ("unfamiliar", "beyond_seen") and detail.subject in values
     ]
 
 
-def unknown_facts(model: RuleBase, readings: Sequence[Reading], trace: Trace) -> list[UnknownFacts]:
+def unknown_facts(model: RuleBase, readings: Sequence[Reading], trace: OutputTrace) -> list[UnknownFacts]:
     """Each cell of this output that is not known, and what came of that."""
     status, facts = trace.result.status, []
-    for at, (variable, (_, state)) in enumerate(zip(model.inputs, readings, strict=True)):
-        mattered = bool(trace.finding.causes[at, 0])
-        if state == State.KNOWN or not (mattered or at in trace.inputs) or status == Status.NOT_APPLICABLE:
+    own = {variable.name for variable in trace.inputs}
+    for variable, (_, state) in zip(model.inputs, readings, strict=True):
+        mattered = variable.name in trace.causes
+        if state == State.KNOWN or not (mattered or variable.name in own) or status == Status.NOT_APPLICABLE:
             continue
         if mattered and status == Status.ASSUMED:
             effect = (

@@ -52,18 +52,18 @@ class WhatIf:
 
 
 def what_if(engine: Engine, readings: Sequence[Reading], facts: OutputFacts) -> WhatIf:
-    model, status = engine.program.model, Status[facts.status.upper()]
+    model, status = engine.model, Status[facts.status.upper()]
     output = model.outputs[-1]
     if status in (Status.UNDETERMINED, Status.INVALID):
         unknown = [fact.name for fact in facts.unknowns if fact.mattered]
-        sweeps = sweep(engine, readings, [engine.program.positions[name] for name in unknown])
+        sweeps = sweep(engine, readings, [engine.positions[name] for name in unknown])
         prove(engine, readings, sweeps, nearest=False)
         useful = [one for one in sweeps if (one.statuses < Status.NO_RULE).any()]
         useful.sort(key=lambda one: -one.answered)
         return WhatIf(settlers=[_settler(one, output) for one in useful], unknown=unknown)
     if not status.answered or not output.categories:
         return WhatIf()
-    positions = [engine.program.positions[v.name] for v in engine.program.graph.inputs_of(output.name)]
+    positions = [engine.positions[v.name] for v in engine.graph.inputs_of(output.name)]
     sweeps = sweep(engine, readings, [at for at in positions if readings[at][1] == State.KNOWN])
     prove(engine, readings, sweeps, nearest=True)
     doubt = min((_nearest_doubt(one, readings[one.at][0]) for one in sweeps), default=math.inf)
@@ -75,7 +75,7 @@ def reachable(found: WhatIf, engine: Engine, readings: Sequence[Reading]) -> lis
     """The classes that some value gives, where one input's proved bands tell that exactly."""
     for settler in found.settlers or ():
         # A test that was not done, or an invalid cell, needn't have any value within the range.
-        state = readings[engine.program.positions[settler.input]][1]
+        state = readings[engine.positions[settler.input]][1]
         statuses = {Status[band.status.upper()] for band in settler.bands}
         hedged = statuses & {Status.ASSUMED, Status.UNFAMILIAR, Status.UNDETERMINED, Status.INVALID}
         if settler.proved and state <= State.MISSING and not hedged:

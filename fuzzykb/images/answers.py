@@ -6,6 +6,7 @@ import pandas as pd
 from fuzzykb.engine import Engine, Outcome
 from fuzzykb.model import Status
 from fuzzykb.model.cells import Column
+from fuzzykb.model.details import Detail
 from fuzzykb.tables import read_inputs
 from fuzzykb.tables.image_columns import checked_source, unreadable_rows
 
@@ -14,7 +15,7 @@ UNREADABLE_DETAIL = "the image can't be read"
 
 def run_table(engine: Engine, frame: pd.DataFrame, guess: bool = False) -> tuple[list[Column], list[Outcome]]:
     """Each input's readings, and each output's outcome."""
-    model = engine.program.model
+    model = engine.model
     are_images = checked_source(frame, model)
     columns = read_inputs(frame, model.inputs)
     outcomes = engine.run(columns, len(frame), guess=guess)
@@ -23,6 +24,6 @@ def run_table(engine: Engine, frame: pd.DataFrame, guess: bool = False) -> tuple
         for outcome in outcomes:
             outcome.answer[rows] = outcome.rule[rows] = -1
             outcome.scores[:, rows] = np.nan
-            outcome.status[rows], outcome.detail[rows] = Status.INVALID, len(outcome.texts)
-            outcome.texts = [*outcome.texts, UNREADABLE_DETAIL]
+            outcome.status[rows], outcome.detail[rows] = Status.INVALID, len(outcome.details)
+            outcome.details.append((Detail("unreadable", None, UNREADABLE_DETAIL),))
     return columns, outcomes

@@ -8,7 +8,7 @@ from decimal import Decimal
 from enum import IntEnum
 from functools import cached_property
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,8 @@ _KNOWN = State.KNOWN  # quicker to reach than an enum's member
 _LARGEST = 1e300
 Reading = tuple[float, State]
 Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+Integers = NDArray[np.integer[Any]]
 
 
 class Column(NamedTuple):

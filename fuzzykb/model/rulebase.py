@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
-from fuzzykb.model.expressions import Condition, Formula
+from fuzzykb.model.expressions import Condition, Expression, Formula
 from fuzzykb.model.names import Label
 from fuzzykb.model.variables import Input, Let, Output, Variable
 from fuzzykb.units import Substance
@@ -60,6 +60,9 @@ class Rule:
     comment: str = field(default="", compare=False)
     locked: bool = False
 
+    def conclusions_for(self, output: Output) -> list[Conclusion]:
+        return [conclusion for conclusion in self.conclusions if conclusion.output == output.name]
+
 
 @dataclass(frozen=True)
 class Expectation:
@@ -102,7 +105,15 @@ class RuleBase:
 
     def rules_for(self, output: Output) -> list[Rule]:
         """The rules that conclude something about an output, in the file's order."""
-        return [rule for rule in self.rules if any(c.output == output.name for c in rule.conclusions)]
+        return [rule for rule in self.rules if rule.conclusions_for(output)]
 
     def default_for(self, output: Output) -> Rule | None:
         return next((rule for rule in self.defaults if rule.conclusions[0].output == output.name), None)
+
+    def expressions(self) -> list[Expression]:
+        """Every whole condition and formula. A rule's condition comes once for each output that it has."""
+        found: list[Expression | None] = [self.applies, *(let.formula for let in self.lets)]
+        for rule in (*self.rules, *self.defaults):
+            found += [rule.condition] * len({conclusion.output for conclusion in rule.conclusions})
+            found += [conclusion.formula for conclusion in rule.conclusions]
+        return [expression for expression in found if expression is not None]

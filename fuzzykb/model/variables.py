@@ -140,6 +140,13 @@ class Input(Variable):
     measures: Substance | None = None
 
     @property
+    def assumed_value(self) -> float:
+        """`assume` as a cell's value, or NaN without one."""
+        if self.assume is None:
+            return float("nan")
+        return float(self.position(self.assume) if self.categories else self.assume)
+
+    @property
     def bounds(self) -> tuple[float, float]:
         """The least and greatest valid value; a category's value is its position."""
         if self.categories:

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from fuzzykb.engine.landmarks import corners, landmarks
-from fuzzykb.engine.reasoner import Bools
 from fuzzykb.graph import RuleGraph
 from fuzzykb.model import Output, RuleBase, Term, Variable
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats
+from fuzzykb.model.landmarks import corners, landmarks
 from fuzzykb.model.names import show
 
 if TYPE_CHECKING:
-    from fuzzykb.engine.mamdani import OutputSet
+    from fuzzykb.program.merged_set import OutputSet
     from fuzzykb.report.cohort import Cohort
 
 MOST_CHARTS = 48

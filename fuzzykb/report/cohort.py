@@ -9,7 +9,7 @@ import pandas as pd
 from fuzzykb.api.patient_tables import label_column, run_on_table
 from fuzzykb.checks.coverage import Coverage, measure
 from fuzzykb.engine import Engine
-from fuzzykb.engine.arithmetic import is_open, lower
+from fuzzykb.engine.trace import formula_values
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Output, RuleBase
 from fuzzykb.model.cells import Floats, State
@@ -55,10 +55,5 @@ class Cohort:
                 values if states is None else np.where(states == State.KNOWN, values, np.nan)
             )
         if model.lets:
-            found |= {let.name: np.empty(self.size) for let in model.lets}
-            slots = self.run.probe.program.compiler.values
-            for rows, block in self.run.probe.runs(self.run.columns, self.size, assuming=False):
-                for let in model.lets:
-                    sides = block.table[slots[let.name]]
-                    found[let.name][rows] = np.where(is_open(sides), np.nan, lower(sides))
+            found |= formula_values(model, self.run.columns, self.size, assuming=False)
         return found | {o.output.name: o.scores[0] for o in self.run.outcomes if not o.output.categories}

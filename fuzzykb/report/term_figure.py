@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fuzzykb.engine.landmarks import corners
-from fuzzykb.engine.shapes import membership
+from fuzzykb.model.landmarks import corners
+from fuzzykb.program.shapes import membership
 from fuzzykb.report.charts import Chart
 from fuzzykb.report.colours import INK, MUTED, PURPLE
 from fuzzykb.report.drawing import canvas, figure_of, short

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuzzykb.engine.reasoner import Integers
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, RuleBase
-from fuzzykb.model.cells import CellReader, State, describe, plain
+from fuzzykb.model.cells import CellReader, Integers, State, describe, plain
 from fuzzykb.model.names import counted, name_key, show
 from fuzzykb.tables import find_column, read_inputs
 from fuzzykb.tables.columns import position_of

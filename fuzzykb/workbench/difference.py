@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzykb.diff import compare
 from fuzzykb.diff.patients import Moved, Shift, answer_at, described, detections, shifts
-from fuzzykb.engine.reasoner import Integers
+from fuzzykb.model.cells import Integers
 from fuzzykb.workbench.draft import Draft
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.engine.shapes import membership
 from fuzzykb.language import Source
 from fuzzykb.language.term_numbers import number_spans
 from fuzzykb.model import Term
 from fuzzykb.model.names import decimals_in, show
 from fuzzykb.model.variables import SHAPES
+from fuzzykb.program.shapes import membership
 from fuzzykb.report.charts import Axis
 
 

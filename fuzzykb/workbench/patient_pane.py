@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from fuzzykb.engine.mamdani import OutputSet
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.layout import Section
@@ -13,6 +12,7 @@ from fuzzykb.explanation.numbers import degree_text, span_text
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State, plain
 from fuzzykb.model.names import show
+from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.report.pages import render
 from fuzzykb.tables.inputs import row_cells
 from fuzzykb.workbench.draft import Draft

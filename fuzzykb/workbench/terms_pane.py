@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from fuzzykb.engine.mamdani import OutputSet
 from fuzzykb.model import Term
+from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.report.charts import MOST_CHARTS, Chart
 from fuzzykb.report.drawing import as_svg
 from fuzzykb.report.pages import render

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import skfuzzy
 
-from fuzzykb.engine.shapes import membership
 from fuzzykb.model import Term
+from fuzzykb.program.shapes import membership
 
 X = np.r_[np.linspace(-5, 15, 201), np.random.default_rng(0).uniform(-5, 15, 200)]
 

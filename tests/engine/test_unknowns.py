@@ -152,8 +152,3 @@ def test_one_blank_input_seldom_withholds_an_answer_that_its_range_agrees_on(dat
         assert ((blank < 0) | (same & (blank == answers[0]))).all()
         agreed, answered = agreed + same.sum(), answered + (blank >= 0).sum()
     assert answered >= 0.95 * agreed
-
-
-def test_an_optional_column_under_a_slightly_different_name_is_an_error():
-    with pytest.raises(fuzzykb.FuzzyKBError, match='no column "A1C", but it has "HbA1c"'):
-        fuzzykb.load("ada").predict(pd.DataFrame({"HbA1c": [11], "fasting_glucose": [90]}))

@@ -112,7 +112,7 @@ def test_findings_and_a_table_without_labels(clinic):
 def test_the_page_of_one_patient(run):
     Path("ward.rules").write_text(RULES)
     text = words(run("explain", "ward.rules", "sugar=130", "smoker=yes", "--format", "html").stdout)
-    assert f"ill is sick, with probability {1 / (1 + 2**-1.98):.1%}" in text and "high 0.75" in text
+    assert f"The risk of sick is {1 / (1 + 2**-1.98):.1%}" in text and "high 0.75" in text
     assert "undetermined" in run("explain", "ward.rules", "--format", "html").stdout
 
 

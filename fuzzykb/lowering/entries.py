@@ -1,0 +1,87 @@
+"""The functions that a back end runs: one for complete patients, and one for any patient."""
+
+from collections.abc import Collection
+from itertools import count
+from typing import Any, NamedTuple
+
+from fuzzykb.graph import RuleGraph
+from fuzzykb.lowering.evaluation import Box, Cell, Evaluation
+from fuzzykb.lowering.results import OutputResults, Reporter
+from fuzzykb.lowering.statuses import NOT_APPLICABLE, Decision, Resolution, status_of
+from fuzzykb.model.details import Detail
+from fuzzykb.program import operations as op
+from fuzzykb.program.calls import leaves, mapped
+from fuzzykb.program.functions import Builder, Function
+from fuzzykb.reasoning.reasoner import Reasoner
+
+
+class Entry(NamedTuple):
+    """`outputs`, in the file's order, and `extra` hold positions among the function's results.
+
+    `details` holds what each note of each output chooses from.
+    """
+
+    function: Function
+    outputs: list[OutputResults]
+    details: list[list[tuple[Detail, ...]]]
+    extra: Any
+
+
+def complete_entry(graph: RuleGraph, guess: bool = False) -> Entry:
+    """Takes each input's value. `extra` is true where a formula or an earlier output has no value after all.
+
+    Such a patient needs the other entry. This one is only a quicker way to the same results.
+    """
+    builder = Builder()
+    box = Box.of_points(builder, len(graph.model.inputs))
+    evaluation = Evaluation(builder, graph, box, exact=True)
+    decisions = {}
+    for name, verdict in evaluation.verdicts.items():
+        status = status_of(evaluation.reasoners[name], verdict)
+        decisions[name] = Decision(verdict, op.select(evaluation.applies.low, status, NOT_APPLICABLE), {})
+    doubt = op.any_of(evaluation.scope.doubts)
+    return _entry(builder, graph, Reporter(graph, box, None, guess), evaluation.reasoners, decisions, doubt)
+
+
+def general_entry(graph: RuleGraph, guess: bool = False) -> Entry:
+    """Takes a `Cell` for each input: its state, least and greatest in turn."""
+    builder = Builder()
+    found = Resolution(builder, graph, Cell.parameters(builder, len(graph.model.inputs)))
+    if guess:
+        found.guess()
+    return _entry(
+        builder, graph, Reporter(graph, found.box, found.cells, guess), found.reasoners, found.decisions, ()
+    )
+
+
+def tracing_entry(graph: RuleGraph, shown: Collection[str]) -> tuple[Entry, dict[str, Reasoner]]:
+    """As `general_entry`, with the decisions, the scores over usual values, and two sets of quantities as `extra`.
+
+    The first set holds over all that the cells allow, and the second at the stand-ins.
+    """
+    builder = Builder()
+    found = Resolution(builder, graph, Cell.parameters(builder, len(graph.model.inputs)), shown)
+    usual = {name: verdict.scores for name, verdict in found.usual.verdicts.items()}
+    extra = found.decisions, usual, found.bounded.shown, found.assumed.shown
+    reporter = Reporter(graph, found.box, found.cells, False)
+    return _entry(builder, graph, reporter, found.reasoners, found.decisions, extra), found.reasoners
+
+
+def positioned(builder: Builder, results: Any) -> tuple[Function, Any]:
+    """The function that gives a tree of results, and that tree with each result's position."""
+    positions = count()
+    return builder.function(leaves(results)), mapped(lambda _: next(positions), results)
+
+
+def _entry(
+    builder: Builder,
+    graph: RuleGraph,
+    reporter: Reporter,
+    reasoners: dict[str, Reasoner],
+    decisions: dict[str, Decision],
+    extra: Any,
+) -> Entry:
+    found = {name: reporter.results(reasoner, decisions[name]) for name, reasoner in reasoners.items()}
+    outputs, details = zip(*(found[output.name] for output in graph.model.outputs), strict=True)
+    function, (places, extra) = positioned(builder, (list(outputs), extra))
+    return Entry(function, places, list(details), extra)
