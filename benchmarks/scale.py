@@ -1,8 +1,11 @@
 """Time and memory at registry scale, and how each feature grows. Needs Linux or macOS.
 
-python benchmarks/scale.py [growth] [streaming] [million]
+python benchmarks/scale.py [growth] [streaming] [million] [shapes] [--against CHECKOUT]
+
+`shapes` also runs the version in CHECKOUT, if one is given, and checks that the results are the same.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -44,11 +47,12 @@ def registry(
     return pd.DataFrame(table).assign(outcome=(risk > 0.8).astype(int))
 
 
-def command(*arguments: object) -> tuple[float, int]:
+def command(*arguments: object, checkout: str | None = None) -> tuple[float, int]:
     """A command's CPU seconds, and its peak memory in MB."""
     # Through a small process, since a child's peak memory starts from its parent's.
     found = subprocess.check_output(
-        [sys.executable, "-c", _MEASURE, sys.executable, "-m", "fuzzykb", *map(str, arguments)]
+        [sys.executable, "-c", _MEASURE, sys.executable, "-P", "-m", "fuzzykb", *map(str, arguments)],
+        env=os.environ | ({"PYTHONPATH": checkout} if checkout else {}),
     )
     seconds, peak = map(float, found.split())
     return seconds, round(peak / (1e6 if sys.platform == "darwin" else 1e3))
@@ -56,14 +60,14 @@ def command(*arguments: object) -> tuple[float, int]:
 
 def growth(folder: Path) -> None:
     """CPU seconds from Python on a base input, then on inputs that are larger in one way."""
-    shapes = {
+    tables = {
         "2,000 x 10": registry(2000, 10),
         "10x rows": registry(20_000, 10),
         "10x columns": registry(2000, 100),
         "40 categories": registry(2000, 10, categories=40),
         "30% blanks": registry(2000, 10, blanks=0.3),
     }
-    learned = {id(frame): fuzzykb.learn(frame) for frame in shapes.values()}
+    learned = {id(frame): fuzzykb.learn(frame) for frame in tables.values()}
     jobs = {f"learn {name}": lambda frame, name=name: fuzzykb.learn(frame, method=name) for name in METHODS}
     jobs |= {
         f"select {name}": lambda frame, name=name: fuzzykb.learn(frame, select=name) for name in SELECTORS
@@ -77,7 +81,7 @@ def growth(folder: Path) -> None:
         "associations": fuzzykb.associations,
         "report --data": lambda frame: fuzzykb.Report(learned[id(frame)], frame).to_html(),
     }
-    _print_growth(jobs, shapes)
+    _print_growth(jobs, tables)
 
     texts = {f"{count:,} rules": rule_text(triangles("single winner", count)) for count in (20, 200, 2000)}
     frame = patients(triangles("single winner", 20), 10_000, blanks=0.1)
@@ -104,7 +108,7 @@ def growth(folder: Path) -> None:
 
     print_heading("command", "CPU seconds", "MB", "10x rows", "MB")
     small, large, rules = folder / "small.csv", folder / "large.csv", folder / "a.rules"
-    for path, table in zip((small, large), shapes.values(), strict=False):
+    for path, table in zip((small, large), tables.values(), strict=False):
         table.to_csv(path, index=False)
     next(iter(learned.values())).save(rules)
     for words in (
@@ -133,20 +137,52 @@ def _print_growth(jobs: dict, inputs: dict) -> None:
 
 def streaming(folder: Path) -> None:
     table, rules, results = folder / "large.csv", folder / "a.rules", folder / "results.csv"
-    for piece in range(100):
-        frame = registry(100_000, 8, blanks=0.02, seed=piece)
-        frame.to_csv(table, index=False, header=not piece, mode="a")
-    fuzzykb.learn(frame).save(rules)
-    print_heading("10,000,000 rows x 9", "CPU seconds", "MB")
-    print_row("predict, CSV to CSV", *command("predict", rules, table, "-o", results))
-    started = time.process_time()
-    pd.read_csv(table)
-    seconds = time.process_time() - started
-    for piece in pd.read_csv(results, chunksize=1_000_000):
+    forms = {
+        "one decimal": lambda frame: frame,
+        "17 digits": lambda frame: frame.apply(
+            lambda c: c + frame.index / 1e7 / 3 if c.dtype == float else c
+        ),
+        "quoted, with identifiers": lambda frame: frame.assign(mrn=[f"P, {at:07}" for at in frame.index]),
+    }
+    print_heading(
+        "3,000,000 rows x 9, CSV to CSV", "CPU seconds", "MB", "pandas, only reading and writing", "ratio"
+    )
+    for name, form in forms.items():
+        for piece in range(30):
+            frame = registry(100_000, 8, blanks=0.02, seed=piece)
+            form(frame.set_axis(frame.index + piece * len(frame))).to_csv(
+                table, index=False, header=not piece, mode="a" if piece else "w"
+            )
+        fuzzykb.learn(frame).save(rules)
+        ours, memory = command("predict", rules, table, "-o", results)
         started = time.process_time()
-        piece.to_csv(os.devnull, index=False)
-        seconds += time.process_time() - started
-    print_row("pandas, only reading it and writing that result", seconds, "")
+        pd.read_csv(table)
+        seconds = time.process_time() - started
+        for piece in pd.read_csv(results, chunksize=1_000_000):
+            started = time.process_time()
+            piece.to_csv(os.devnull, index=False)
+            seconds += time.process_time() - started
+        print_row(name, ours, memory, seconds, seconds / ours)
+
+
+def shapes(folder: Path, against: str | None) -> None:
+    """The whole `predict` process on a small table and on wide ones: the least of several runs."""
+    table, rules = folder / "table.csv", folder / "a.rules"
+    rules.write_text(
+        "input v0 input v1 input v4 one of kind0x, kind1x, kind2x, kind3x output y by sugeno "
+        "rule a: if v4 is kind1x then y = v0 / v1 otherwise y = v0"
+    )
+    print_heading("predict", "CPU seconds", "MB", *(["before", "ratio"] if against else []))
+    for rows, columns, runs in ((100, 8, 9), (200, 5000, 3), (200, 20_000, 1)):
+        registry(rows, columns).to_csv(table, index=False)
+        results = {checkout: folder / f"{at}.csv" for at, checkout in enumerate({None: 0, against: 0})}
+        found = [
+            [command("predict", rules, table, "-o", r, checkout=c) for c, r in results.items()]
+            for _ in range(runs)
+        ]
+        (ours, memory), *others = map(min, zip(*found, strict=True))
+        assert len({path.read_bytes() for path in results.values()}) == 1
+        print_row(f"{rows} x {columns:,}", ours, memory, *(n for was, _ in others for n in (was, was / ours)))
 
 
 def million(folder: Path) -> None:
@@ -158,6 +194,16 @@ def million(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["million", "streaming", "growth"]:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--against")
+    given = parser.parse_args()
+    parts = {
+        "million": million,
+        "streaming": streaming,
+        "growth": growth,
+        "shapes": lambda f: shapes(f, given.against),
+    }
+    for part in given.parts or parts:
         with tempfile.TemporaryDirectory() as scratch:
-            {"growth": growth, "streaming": streaming, "million": million}[part](Path(scratch))
+            parts[part](Path(scratch))

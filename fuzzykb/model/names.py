@@ -19,6 +19,8 @@ def tidy(text: str) -> str:
 
 def name_key(name: object) -> str:
     """Two names with the same key are the same name: case, width and spacing don't count."""
+    if type(name) is str and name.isascii() and name.isalnum():
+        return name.lower()
     return tidy(unicodedata.normalize("NFKC", show(name))).casefold()
 
 

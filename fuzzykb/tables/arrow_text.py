@@ -106,7 +106,8 @@ def distinct_texts(column: Any) -> tuple[NDArray[Any], Any]:
     if isinstance(column, pa.ChunkedArray):
         column = column.cast(pa.large_string()).combine_chunks()
     encoded = column.dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary
+    # Straight from the buffer, since arrow's own conversion loads pandas.
+    return np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded)), encoded.dictionary
 
 
 def spell_bulk(codes: NDArray[Any], distinct: Any) -> tuple[Spellings, Mask]:

@@ -121,6 +121,8 @@ def _is_simple(key: str) -> bool:
 
 
 def _is_number(key: str) -> bool:
+    if key[:1].isalpha():
+        return False
     if _is_simple(key):
         return True
     rest = split_censored(key)[1]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_NEEDS_CARE = re.compile(r"[^A-Za-z0-9_./: \n-]|\n[ -]")
+_NEEDS_CARE = re.compile(rf'"|\n[ {re.escape("".join(_FORMULA_STARTS))}]')
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -65,8 +65,8 @@ def fields(values: np.ndarray[Any, Any]) -> list[str]:
         # One look at a whole column of identifiers is far quicker than one at each.
         texts = [cell or "" for cell in cells]
         joined = "\n".join(["", *texts])
-        if joined.count("\n") == len(texts) and not _NEEDS_CARE.search(joined):
-            return texts
+        if joined.count("\n") == len(texts) and joined.replace("\n", "").isprintable() and not _NEEDS_CARE.search(joined):
+            return [f'"{text}"' if "," in text or ";" in text else text for text in texts]
     return list(map(field, cells))
 
 
