@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from fuzzykb.tables.arrow_arrays import texts_to_arrow, to_arrow, to_numpy
 from fuzzykb.tables.spellings import CODE, INTEGER, Mask, Numbers, Spellings, Trait
 
 _SIMPLE = r"^-?[0-9]+([.,][0-9]+)?$"
 _MAYBE_GROUPED = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 # Words that are too long to be a marker, dates, and codes such as 3f2a.
 _NO_NUMBER = r"(?s)^([A-Za-z].{4}|[0-9]+[-/:][0-9]|[0-9]+([A-DF-Za-df-z]|[eE][0-9]*[A-Za-z]))"
-_NUMBER_BYTES = b"0123456789.+-eE"
 # Among no more values than this, `NA` may be a category.
 _FEW_VALUES = 50
 
@@ -53,8 +53,8 @@ def _is_plainly_quoted(buffer: Any, separator: str, quote: str) -> bool:
 
 
 def transposed(cells: list[str], width: int) -> list[Any]:
-    array = pa.array(cells, pa.string())
-    return [array.take(np.arange(at, len(array), width)) for at in range(width)]
+    array = texts_to_arrow(cells)
+    return [array.take(to_arrow(np.arange(at, len(array), width))) for at in range(width)]
 
 
 def joined(parts: tuple[Any, ...]) -> Any:
@@ -69,11 +69,14 @@ def plain_numbers(column: Any) -> Numbers | None:
     offsets = np.frombuffer(offsets_buffer, np.int32, len(column) + 1)
     if column.offset or not offsets[-1] or data_buffer[0] not in b"0123456789-?N":
         return None
-    text = data_buffer.to_pybytes()[: offsets[-1]]
-    data, starts, lengths = np.frombuffer(text, np.uint8), offsets[:-1], offsets[1:] - offsets[:-1]
+    data = np.frombuffer(data_buffer, np.uint8, offsets[-1])
+    offsets = offsets.astype(np.intp)  # or each `take` would do this
+    starts, lengths = offsets[:-1], offsets[1:] - offsets[:-1]
     first, second = data.take(starts, mode="clip"), data.take(starts + 1, mode="clip")
     gaps = lengths == 0
-    if others := text.translate(None, _NUMBER_BYTES):
+    is_other = data - np.uint8(ord("-")) > ord("9") - ord("-")  # the cast refuses the / between . and 0
+    letters = data[is_other].tobytes() if is_other.any() else b""
+    if others := letters.translate(None, b"+eE"):
         queries = (lengths == 1) & (first == ord("?"))
         markers = (lengths == 2) & (first == ord("N")) & (second == ord("A"))
         if len(others) != np.count_nonzero(queries) + 2 * np.count_nonzero(markers):
@@ -88,17 +91,17 @@ def plain_numbers(column: Any) -> Numbers | None:
         )
     except pa.ArrowInvalid:
         return None
-    values = np.where(gaps, np.nan, np.frombuffer(cast.buffers()[1], np.float64, len(column)))
+    values = np.where(gaps, np.nan, to_numpy(cast, np.float64))
     if (np.abs(values) >= 1e15).any() or (
         b"N" in others and len(np.unique(values[:2000])) <= _FEW_VALUES + 1
     ):
         return None
-    points = text.count(b".")
+    points = np.count_nonzero(data == ord("."))
     grouped = 0
     if points:
         could_group = (lengths > 4) & (data.take(offsets[1:] - 4, mode="clip") == ord("."))
         grouped = int(np.count_nonzero(could_group & (np.abs(values) >= 1) & (np.abs(values) < 1000)))
-    are_integers = not (points or b"e" in text or b"E" in text)
+    are_integers = not (points or b"e" in letters.lower())
     return Numbers(values, are_integers, bool(points > grouped), column if grouped else None)
 
 
@@ -106,8 +109,11 @@ def distinct_texts(column: Any) -> tuple[NDArray[Any], Any]:
     if isinstance(column, pa.ChunkedArray):
         column = column.cast(pa.large_string()).combine_chunks()
     encoded = column.dictionary_encode()
-    # Straight from the buffer, since arrow's own conversion loads pandas.
-    return np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded)), encoded.dictionary
+    return to_numpy(encoded.indices, np.int32), encoded.dictionary
+
+
+def chosen_texts(texts: Any, chosen: Mask) -> Any:
+    return texts.filter(to_arrow(chosen))
 
 
 def spell_bulk(codes: NDArray[Any], distinct: Any) -> tuple[Spellings, Mask]:
@@ -117,9 +123,9 @@ def spell_bulk(codes: NDArray[Any], distinct: Any) -> tuple[Spellings, Mask]:
     point, traits = np.full(len(texts), np.nan), np.zeros(len(texts), np.uint8)
     spellings = Spellings(codes, texts, point, point.copy(), traits)
     if simple.any():
-        numbers = texts.filter(simple)
-        values = pc.replace_substring(numbers, ",", ".").cast(pa.float64()).to_numpy()
-        has_comma, has_point = (_flags(pc.match_substring(numbers, mark)) for mark in ",.")
+        numbers = chosen_texts(texts, simple)
+        values = to_numpy(pc.replace_substring(numbers, ",", ".").cast(pa.float64()), np.float64)
+        has_comma, has_point = (to_numpy(pc.match_substring(numbers, mark), bool) for mark in ",.")
         other, grouped = np.full(len(numbers), np.nan), _matches(numbers, _MAYBE_GROUPED)
         other[grouped] = np.rint(values[grouped] * 1000)
         spellings.point[simple] = np.where(has_comma, other, values)
@@ -133,8 +139,4 @@ def spell_bulk(codes: NDArray[Any], distinct: Any) -> tuple[Spellings, Mask]:
 
 
 def _matches(texts: Any, pattern: str) -> Mask:
-    return _flags(pc.match_substring_regex(texts, pattern))
-
-
-def _flags(booleans: Any) -> Mask:
-    return np.asarray(booleans.to_numpy(zero_copy_only=False))
+    return to_numpy(pc.match_substring_regex(texts, pattern), bool)

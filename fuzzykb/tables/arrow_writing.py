@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 
 from fuzzykb.model.cells import Floats, plain
 from fuzzykb.model.names import show
+from fuzzykb.tables.arrow_arrays import texts_to_arrow, to_arrow
 from fuzzykb.tables.views import Cells
 from fuzzykb.tables.writing import decimal, fields
 
 _DIGITS = 12
 _POWERS = 10.0 ** np.arange(_DIGITS + 5)
 _ROWS_AT_ONCE = 50_000
+_EMPTY, _COMMA, _BREAK = texts_to_arrow(["", ",", "\n"])
 
 
 def csv_rows(columns: list[Cells]) -> bytes:
@@ -24,27 +26,26 @@ def csv_rows(columns: list[Cells]) -> bytes:
     for start in range(0, len(columns[0].by_row()), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         texts = [
-            _texts(values[rows]) if codes is None or own is None else own.take(codes[rows])
+            _texts(values[rows]) if codes is None or own is None else own.take(to_arrow(codes[rows]))
             for (values, codes), own in zip(columns, distinct, strict=True)
         ]
-        texts[-1] = pc.binary_join_element_wise(texts[-1], "", "\n")
-        lines = pc.binary_join_element_wise(*texts, ",")
+        texts[-1] = pc.binary_join_element_wise(texts[-1], _EMPTY, _BREAK)
+        lines = pc.binary_join_element_wise(*texts, _COMMA)
         parts.append(lines.buffers()[2][: np.frombuffer(lines.buffers()[1], np.int32)[len(lines)]])
     return b"".join(parts)
 
 
 def _texts(values: np.ndarray[Any, Any]) -> Any:
     if values.dtype.kind == "i":
-        return pa.array(values).cast(pa.string())
-    return _decimals(values) if values.dtype.kind == "f" else pa.array(fields(values), pa.string())
+        return to_arrow(values).cast(pa.string())
+    return _decimals(values) if values.dtype.kind == "f" else texts_to_arrow(fields(values))
 
 
 def _decimals(numbers: Floats) -> Any:
     """Arrow prints the shortest text for a number, so each is first rounded to its twelve digits."""
     gaps, size = np.isnan(numbers), np.abs(numbers)
     if ((numbers == np.floor(numbers)) & (size < 1e10) | gaps).all():
-        whole = pa.array(np.where(gaps, 0, numbers).astype(np.int64), mask=gaps)
-        return whole.cast(pa.string()).fill_null("")
+        return _shortest(np.where(gaps, 0, numbers).astype(np.int64), gaps)
     is_usual = (size >= 1e-4) & (size < 1e9)  # where neither Python nor arrow writes an exponent
     size = np.where(is_usual, size, 1.0)
     power = _POWERS[_DIGITS - 1 - np.floor(np.log10(size)).astype(np.intp)]
@@ -52,14 +53,36 @@ def _decimals(numbers: Floats) -> Any:
     digits = np.rint(scaled)
     # Near a half, the multiplication's own rounding could tip the last digit.
     is_usual &= np.abs(scaled - digits) < 0.499
-    rounded = np.where(is_usual, np.copysign(digits / power, numbers), 0.0)
-    texts = pa.array(rounded, mask=gaps).cast(pa.string()).fill_null("")
-    others = ~is_usual & ~gaps & (numbers != 0)
-    if not others.any():
-        return texts
-    return pc.replace_with_mask(
-        texts, others, pa.array(list(map(decimal, numbers[others].tolist())), pa.string())
+    is_fraction = is_usual & (numbers > 0) & (digits < power)
+    if np.count_nonzero(is_fraction | gaps) > 0.95 * len(numbers):
+        is_usual, texts = is_fraction, _fractions(np.where(is_fraction, digits * (1e15 / power), 0))
+    else:
+        rounded = np.where(is_usual, np.copysign(digits / power, numbers), 0.0)
+        texts = _shortest(rounded, gaps)
+        is_usual |= numbers == 0
+    if (others := ~is_usual & ~gaps).any():
+        spelt = texts_to_arrow(list(map(decimal, numbers[others].tolist())))
+        return pc.replace_with_mask(texts, to_arrow(others), spelt)
+    return texts
+
+
+def _shortest(numbers: np.ndarray[Any, Any], gaps: np.ndarray[Any, Any]) -> Any:
+    texts = to_arrow(numbers).cast(pa.string())
+    return pc.if_else(to_arrow(gaps), _EMPTY, texts) if gaps.any() else texts
+
+
+def _fractions(decimals: Floats) -> Any:
+    """Probabilities from their first fifteen decimals, by way of whole numbers, which print far quicker.
+
+    All zeros give empty text.
+    """
+    texts = to_arrow(decimals.astype(np.int64) + 10**16).cast(pa.string())
+    letters = np.frombuffer(texts.buffers()[2], np.uint8, 17 * len(texts)).reshape(-1, 17).copy()
+    letters[:, 0], letters[:, 1] = ord("0"), ord(".")
+    pointed = pa.Array.from_buffers(
+        pa.string(), len(texts), [None, texts.buffers()[1], pa.py_buffer(letters)]
     )
+    return pc.ascii_rtrim(pointed, "0.")
 
 
 def arrow_table(names: Sequence[object], columns: list[Cells], as_text: Collection[int]) -> Any:

@@ -142,10 +142,9 @@ def _would_fit(strays: Spellings, last: FileColumn) -> Mask:
     values = last.values if isinstance(last, Numbers) else last.point[last.codes]
     known = values[~np.isnan(values)]
     if isinstance(last, Spellings) and 2 * len(known) < len(values):
-        texts = set(last.texts_at(np.ones(len(last.texts), bool)))
+        texts = set(last.texts_at())
         is_varied = len(texts) > len(values) / 2
-        own = strays.texts_at(np.ones(len(strays.texts), bool))
-        return np.asarray(np.isin(own, list(texts)) | (is_varied & ~strays.numeric))
+        return np.asarray(np.isin(strays.texts_at(), list(texts)) | (is_varied & ~strays.numeric))
     low, high = (known.min(), known.max()) if len(known) else (0, -1)
     return (2 * low - high <= strays.point) & (strays.point <= 2 * high - low)
 
@@ -205,8 +204,7 @@ def _distinct_cells(column: Spellings, numbers: Floats) -> NDArray[Any]:
 
 
 def _texts(column: Spellings) -> NDArray[Any]:
-    texts = column.texts
-    cells: NDArray[Any] = np.array(texts, object) if isinstance(texts, list) else texts.to_numpy(False)
+    cells = np.array(column.texts_at(), object)
     cells[column.has(Trait.EMPTY)] = None
     return cells
 

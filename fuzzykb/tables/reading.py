@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
+import numpy as np
+
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath, reading
 from fuzzykb.tables.arff import is_arff, read_arff
@@ -117,7 +119,7 @@ def _read_text(text: str, source: Source) -> Grid:
 
 def _delimited_pieces(data: bytes, stream: io.BufferedIOBase, source: Source) -> Iterator[TableView]:
     form, line = None, 1
-    lines = max(data.count(b"\n"), data.count(b"\r"))
+    lines = _line_breaks(data, len(data))
     size = PIECE_BYTES * min(max(1, len(data) // max(1, lines) // _USUAL_LINE_BYTES), _LARGEST_PIECE)
     data += stream.read(size - PIECE_BYTES) if lines else b""
     while data:
@@ -134,9 +136,14 @@ def _delimited_pieces(data: bytes, stream: io.BufferedIOBase, source: Source) ->
         grid, form = (
             read_delimited(text, source) if form is None else (read_more(text, form, line, source), form)
         )
-        line, data = line + text.count("\n"), data[end:] + more
+        line, data = line + _line_breaks(data, end), data[end:] + more
         del text
         yield to_table(grid, source)
+
+
+def _line_breaks(data: bytes, end: int) -> int:
+    mark = "\n" if b"\n" in data else "\r"
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord(mark)))
 
 
 def _end_of_rows(data: bytes, limit: int, quote: str) -> int:

@@ -82,7 +82,7 @@ class Spellings:
         return replace(
             self,
             codes=moved[codes],
-            texts=self.texts_at(used) if isinstance(self.texts, list) else self.texts.filter(used),
+            texts=self._only_texts(used),
             point=self.point[used],
             comma=self.comma[used],
             traits=self.traits[used],
@@ -92,11 +92,16 @@ class Spellings:
     def text(self, at: int) -> str:
         return str(self.texts[at])
 
-    def texts_at(self, chosen: Mask) -> list[str]:
+    def texts_at(self, chosen: Mask | None = None) -> list[str]:
+        texts = self.texts if chosen is None else self._only_texts(chosen)
+        return texts if isinstance(texts, list) else texts.to_pylist()
+
+    def _only_texts(self, chosen: Mask) -> Any:
         if isinstance(self.texts, list):
             return [self.texts[at] for at in np.flatnonzero(chosen).tolist()]
-        found: list[str] = self.texts.filter(chosen).to_numpy(zero_copy_only=False).tolist()
-        return found
+        from fuzzykb.tables.arrow_text import chosen_texts
+
+        return chosen_texts(self.texts, chosen)
 
 
 def spell(column: Any) -> Spellings:

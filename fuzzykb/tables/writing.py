@@ -65,7 +65,11 @@ def fields(values: np.ndarray[Any, Any]) -> list[str]:
         # One look at a whole column of identifiers is far quicker than one at each.
         texts = [cell or "" for cell in cells]
         joined = "\n".join(["", *texts])
-        if joined.count("\n") == len(texts) and joined.replace("\n", "").isprintable() and not _NEEDS_CARE.search(joined):
+        if (
+            joined.count("\n") == len(texts)
+            and joined.replace("\n", "").isprintable()
+            and not _NEEDS_CARE.search(joined)
+        ):
             return [f'"{text}"' if "," in text or ";" in text else text for text in texts]
     return list(map(field, cells))
 

@@ -181,7 +181,8 @@ def test_many_rows_are_spelt_as_few_are(monkeypatch):
     numbers = rng.normal(size=20_000) * 10.0 ** rng.integers(-8, 14, 20_000)
     numbers[:8] = [np.nan, -0.0, np.inf, 0.9999999999996, 1e-4, 0.1 + 0.2, 1000, 0.1234567890125]
     words = Cells(np.array([None, "a,b", "=1+1", "-x", "é", 7], object), rng.integers(6, size=20_000))
-    columns = [Cells(numbers), Cells(np.rint(rng.normal(size=20_000))), words]
+    shares = np.concatenate([numbers[:8], [0, 1], rng.random(19_990) ** 2])
+    columns = [Cells(numbers), Cells(shares), Cells(np.rint(rng.normal(size=20_000))), words]
     quick = writing.csv_bytes(None, columns, 20_000)
     monkeypatch.setattr(writing, "FEW_CELLS", 10**9)
     assert quick == writing.csv_bytes(None, columns, 20_000)
