@@ -47,7 +47,7 @@ class Probe:
         self._conditions: dict[int, Condition] = {}
 
         def slot(ends: Interval, condition: Condition | None = None) -> int:
-            at = self._slots.setdefault(tuple(function.results[end] for end in ends), len(self._places))
+            at = self._slots.setdefault(ends, len(self._places))
             self._places[at : at + 1] = [ends]
             if condition:
                 self._conditions[at] = condition
@@ -61,8 +61,9 @@ class Probe:
             for name, rules in self.rules.items()
         }
         self.applies = slot(places.applies, model.applies) if model.applies else None
+        self._rows = np.array(self._places, np.intp).reshape(-1, 2)
         # A measure of the work in one run.
-        self.size = len(self._places)
+        self.size = len(function.ops) // 2
 
     @cached_property
     def weights(self) -> dict[str, Floats]:
@@ -98,4 +99,4 @@ class Probe:
             verdicts[name] = BoxVerdict(
                 trace[at.scores], trace.table[at.rule].astype(np.intp), possible, live
             )
-        return Run(trace[self._places], verdicts, trace[trace.places.applies])
+        return Run(trace.table[self._rows], verdicts, trace[trace.places.applies])

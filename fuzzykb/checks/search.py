@@ -20,8 +20,8 @@ from fuzzykb.model.cells import Floats, Integers
 
 _BOXES_PER_ROUND = 96
 _LEAST_ROUNDS, _ROUNDS_PER_GOAL = 8, 80
-# Work is counted in slots, not seconds, so that a file gets the same report on every machine.
-_WORK_PER_ROUND, _ALL_WORK, _SAMPLE_WORK = 500, 1_200_000, 4_000_000
+# Work is counted in operations, not seconds, so that a file gets the same report on every machine.
+_WORK_PER_ROUND, _ALL_WORK, _SAMPLE_WORK = 500, 2_000_000, 16_000_000
 _MOST_TRIED = 8
 
 Accepts = Callable[[Floats], bool]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -100,17 +101,16 @@ class OutputTrace:
 class PatientTracer:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._entry, self._reasoners = tracing_entry(engine.graph, _SHOWN)
+        self._lowered = cache(partial(tracing_entry, engine.graph, _SHOWN))
 
     def trace(self, readings: Sequence[Reading]) -> list[OutputTrace]:
         """A trace for each output, in the file's order."""
         engine, traces = self._engine, []
+        entry, reasoners = self._lowered(not any(state for _, state in readings))
         columns = [Column(np.array([value]), np.array([state], np.uint8)) for value, state in readings]
         with np.errstate(all="ignore"):
-            found = [
-                own.item() for own in on_arrays(self._entry.function)(cell_arguments(columns, slice(1)), 1)
-            ]
-        decisions, usual, bounded, assumed = self._entry.extra
+            found = [own.item() for own in on_arrays(entry.function)(cell_arguments(columns, slice(1)), 1)]
+        decisions, usual, bounded, assumed = entry.extra
         for output, result in zip(engine.model.outputs, engine.run_one(readings), strict=True):
             name = output.name
             decision, inputs = mapped(found.__getitem__, decisions[name]), engine.graph.inputs_of(name)
@@ -122,8 +122,6 @@ class PatientTracer:
             spans = list(map(Span.of, mapped(found.__getitem__, usual[name]))) if has_usual else None
             places = assumed if is_assumed else bounded
             traces.append(
-                OutputTrace(
-                    self._reasoners[name], result, decision.verdict, inputs, causes, spans, places, found
-                )
+                OutputTrace(reasoners[name], result, decision.verdict, inputs, causes, spans, places, found)
             )
         return traces

@@ -8,12 +8,12 @@ import numpy as np
 from fuzzykb.backends.arrays import on_arrays
 from fuzzykb.engine.batch import blocks, cell_arguments
 from fuzzykb.graph import RuleGraph
-from fuzzykb.lowering.entries import positioned
 from fuzzykb.lowering.evaluation import Box, Cell, Evaluation, box_of, with_stand_ins
 from fuzzykb.lowering.quantities import Quantities, quantities
 from fuzzykb.model import Output, Rule, RuleBase
 from fuzzykb.model.cells import Column, Floats
-from fuzzykb.program.functions import Builder, Function
+from fuzzykb.program.calls import mapped
+from fuzzykb.program.functions import Builder, Function, Value
 
 
 class Trace:
@@ -43,7 +43,7 @@ class Tracer:
         self._lowered: dict[str, tuple[Function, Quantities]] = {}
 
     def lowered(self, way: str = "boxes") -> tuple[Function, Quantities]:
-        """The places of the quantities are the same for every way of giving patients."""
+        """The function for one way of giving patients, and the places of its quantities."""
         if way not in self._lowered:
             builder, inputs = Builder(), self.model.inputs
             if way in ("points", "boxes"):
@@ -52,7 +52,10 @@ class Tracer:
                 box = box_of(inputs, cells := Cell.parameters(builder, len(inputs)))
                 box = with_stand_ins(inputs, box, cells) if way == "assumed cells" else box
             evaluation = Evaluation(builder, self.graph, box, tight=True)
-            self._lowered[way] = positioned(builder, quantities(evaluation, self._wanted))
+            rows: dict[Value, int] = {}
+            found = quantities(evaluation, self._wanted)
+            places = mapped(lambda leaf: rows.setdefault(builder.value(leaf), len(rows)), found)
+            self._lowered[way] = builder.function(list(rows)), places
         return self._lowered[way]
 
     def of_boxes(self, values: Floats, absent: Floats) -> Trace:

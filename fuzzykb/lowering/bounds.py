@@ -35,12 +35,15 @@ class _Hull(NamedTuple):
 
 
 class Bounds:
-    """The model as a function of a box, for a program to call. `shown` names the quantities that it should give."""
+    """The model as a function of a box, for a program to call. `shown` names the quantities that it should give.
 
-    def __init__(self, graph: RuleGraph, shown: Collection[str] = ()) -> None:
+    With `points`, every box must be one complete patient, which takes far less to lower.
+    """
+
+    def __init__(self, graph: RuleGraph, shown: Collection[str] = (), points: bool = False) -> None:
         model, builder = graph.model, Builder()
         self._graph, self._explains, self._bands = graph, bool(shown), Bands(model)
-        self._box = Box.of_parameters(builder, len(model.inputs))
+        self._box = (Box.of_points if points else Box.of_parameters)(builder, len(model.inputs))
         withholds = any(variable.optional or variable.assume is not None for variable in model.inputs)
         withheld = {output.name: builder.parameter(bool) if withholds else False for output in model.outputs}
         evaluation = Evaluation(

@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from fuzzykb.graph import RuleGraph
+from fuzzykb.lowering.bounds import Bounds
 from fuzzykb.lowering.evaluation import Box, Cell, Evaluation
 from fuzzykb.lowering.results import OutputResults, Reporter
 from fuzzykb.lowering.statuses import NOT_APPLICABLE, Decision, Resolution, status_of
@@ -46,7 +47,7 @@ def complete_entry(graph: RuleGraph, guess: bool = False) -> Entry:
 def general_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     """Takes a `Cell` for each input: its state, least and greatest in turn."""
     builder = Builder()
-    found = Resolution(builder, graph, Cell.parameters(builder, len(graph.model.inputs)))
+    found = Resolution(builder, graph, Cell.parameters(builder, len(graph.model.inputs)), Bounds(graph))
     if guess:
         found.guess()
     return _entry(
@@ -54,23 +55,22 @@ def general_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     )
 
 
-def tracing_entry(graph: RuleGraph, shown: Collection[str]) -> tuple[Entry, dict[str, Reasoner]]:
+def tracing_entry(
+    graph: RuleGraph, shown: Collection[str], complete: bool
+) -> tuple[Entry, dict[str, Reasoner]]:
     """As `general_entry`, with the decisions, the scores over usual values, and two sets of quantities as `extra`.
 
-    The first set holds over all that the cells allow, and the second at the stand-ins.
+    The first set holds over all that the cells allow, and the second at the stand-ins. With `complete`, it is only for
+    patients whose every cell is known.
     """
     builder = Builder()
-    found = Resolution(builder, graph, Cell.parameters(builder, len(graph.model.inputs)), shown)
+    found = Resolution(
+        builder, graph, Cell.parameters(builder, len(graph.model.inputs)), Bounds(graph, shown, complete)
+    )
     usual = {name: verdict.scores for name, verdict in found.usual.verdicts.items()}
     extra = found.decisions, usual, found.bounded.shown, found.assumed.shown
     reporter = Reporter(graph, found.box, found.cells, False)
     return _entry(builder, graph, reporter, found.reasoners, found.decisions, extra), found.reasoners
-
-
-def positioned(builder: Builder, results: Any) -> tuple[Function, Any]:
-    """The function that gives a tree of results, and that tree with each result's position."""
-    positions = count()
-    return builder.function(leaves(results)), mapped(lambda _: next(positions), results)
 
 
 def _entry(
@@ -83,5 +83,6 @@ def _entry(
 ) -> Entry:
     found = {name: reporter.results(reasoner, decisions[name]) for name, reasoner in reasoners.items()}
     outputs, details = zip(*(found[output.name] for output in graph.model.outputs), strict=True)
-    function, (places, extra) = positioned(builder, (list(outputs), extra))
-    return Entry(function, places, list(details), extra)
+    results, positions = (list(outputs), extra), count()
+    places, extra = mapped(lambda _: next(positions), results)
+    return Entry(builder.function(leaves(results)), places, list(details), extra)

@@ -14,6 +14,8 @@ from fuzzykb.program.crisp_tests import stretch_of
 from fuzzykb.program.functions import Scalar
 
 MOST_PIECES = 4096
+# A lower limit for inputs with many bands. Their rules usually add points, whose bounds need no splitting.
+_MOST_PIECES_WITH_MANY_BANDS, _FEW_BANDS = 256, 3
 # Most open answers are truly open, and a few pieces are enough to show it.
 SAMPLED_PIECES = 4
 
@@ -54,7 +56,7 @@ class Bands:
             names, more = list(group), pieces
             for name in names:
                 more = op.minimum(more * op.select(wanted[name], float(bands), 1.0), 2.0 * MOST_PIECES)
-            fits = more <= float(MOST_PIECES)
+            fits = more <= float(MOST_PIECES if bands <= _FEW_BANDS else _MOST_PIECES_WITH_MANY_BANDS)
             chosen |= {name: op.both(wanted[name], fits) for name in names}
             pieces = op.select(fits, more, pieces)
         return chosen

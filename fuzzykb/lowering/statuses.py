@@ -1,6 +1,5 @@
 """Statuses for incomplete patients: bounds first, and stand-ins only where those leave something open."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 from fuzzykb.graph import RuleGraph
@@ -41,11 +40,9 @@ def status_of(reasoner: Reasoner, verdict: Verdict) -> Scalar:
 class Resolution:
     """`bounded` holds over all that the cells allow, `usual` over the usual values, and `assumed` at the stand-ins."""
 
-    def __init__(
-        self, builder: Builder, graph: RuleGraph, cells: list[Cell], shown: Collection[str] = ()
-    ) -> None:
+    def __init__(self, builder: Builder, graph: RuleGraph, cells: list[Cell], bounds: Bounds) -> None:
         model = graph.model
-        self._builder, self._inputs, self._bounds = builder, model.inputs, Bounds(graph, shown)
+        self._builder, self._inputs, self._bounds = builder, model.inputs, bounds
         self.reasoners = self._bounds.reasoners
         self.cells = {variable.name: cell for variable, cell in zip(model.inputs, cells, strict=True)}
         self.box = box_of(model.inputs, cells, usual_first=True)
