@@ -107,7 +107,7 @@ def _bands(
     for rule in rules:
         parts = conjuncts(rule.condition)
         own = [part for part in parts if _banded_variable(part) == name]
-        conclusions = tuple(replace(c, formula=None) for c in rule.conclusions if c.output == output.name)
+        conclusions = tuple(replace(c, formula=None) for c in rule.conclusions_for(output))
         alone.append(replace(rule, condition=all_of(own), conclusions=conclusions))
         settings.append(frozenset(meaning(part) for part in parts if part not in {*own, *categories}))
     model = RuleBase(inputs=(variable,), outputs=(output,), rules=tuple(alone))

@@ -36,7 +36,7 @@ def decimals_of(model: RuleBase, variable: Variable) -> int | None:
             rules = model.rules_for(variable)
             tests = [test for rule in rules for test in tests_in(rule.condition)]
             graded = any(isinstance(test, Is) and is_graded(model.variables[test.variable]) for test in tests)
-            points = [c.weight for rule in rules for c in rule.conclusions if c.output == variable.name]
+            points = [c.weight for rule in rules for c in rule.conclusions_for(variable)]
             return None if graded or any(weight % 1 for weight in points) else 0
     return None
 

@@ -59,8 +59,7 @@ def never_wins(rule: Rule, output: Output, rival: Rule | None, is_read: bool) ->
 
 def unconcluded_classes(search: Search, output: Output, unsure: list[str]) -> Iterator[Finding]:
     model = search.probe.model
-    conclusions = [c for rule in (*model.rules, *model.defaults) for c in rule.conclusions]
-    concluded = [c.label for c in conclusions if c.output == output.name]
+    concluded = [c.label for rule in (*model.rules, *model.defaults) for c in rule.conclusions_for(output)]
     for at, category in enumerate(output.categories):
         name, named = f"{output.name} is {show(category.label)}", category.label in concluded
         if output.reasoning != Reasoning.POINTS:

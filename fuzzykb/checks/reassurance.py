@@ -110,9 +110,7 @@ class _Trial:
         """Each rule against the reassuring class whose one condition holds at an extreme, with that value."""
         names, label = [variable.name for variable in self._model.inputs], self._output.categories[well].label
         for rule in self._model.rules_for(self._output):
-            if not any(
-                c.output == self._output.name and c.label != label and c.weight > 0 for c in rule.conclusions
-            ):
+            if not any(c.label != label and c.weight > 0 for c in rule.conclusions_for(self._output)):
                 continue
             match rule.condition:
                 case Is(name) | Compare(Ref(name), _, Number()) if name in names and self._marks[name]:

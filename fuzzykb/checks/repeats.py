@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from fuzzykb.checks.findings import Finding, mention
 from fuzzykb.checks.reach import never_wins
 from fuzzykb.language.phrases import conclusion_text
-from fuzzykb.model import Conclusion, Output, Reasoning, Rule, RuleBase
+from fuzzykb.model import Output, Reasoning, Rule, RuleBase
 from fuzzykb.model.sameness import conclusions_meaning, conjuncts, meaning
 
 
@@ -19,12 +19,8 @@ def repeated_rules(model: RuleBase, output: Output) -> Iterator[Finding]:
         earlier.append(rule)
 
 
-def _own(rule: Rule, output: Output) -> list[Conclusion]:
-    return [conclusion for conclusion in rule.conclusions if conclusion.output == output.name]
-
-
 def _compare(first: Rule, rule: Rule, output: Output) -> Finding | None:
-    theirs, own = _own(first, output), _own(rule, output)
+    theirs, own = first.conclusions_for(output), rule.conclusions_for(output)
     adds_up = output.reasoning == Reasoning.POINTS
     if conclusions_meaning(theirs) == conclusions_meaning(own):
         effect = ", so its points count twice" * adds_up
@@ -52,7 +48,7 @@ def outranked_rules(model: RuleBase, output: Output, is_read: bool) -> Iterator[
         return
     rules = model.rules_for(output)
     parts = [Counter(map(meaning, conjuncts(rule.condition))) for rule in rules]
-    ranks = [(_own(rule, output)[0].weight, -at) for at, rule in enumerate(rules)]
+    ranks = [(rule.conclusions_for(output)[0].weight, -at) for at, rule in enumerate(rules)]
     # Each rule is filed under one of its parts, so that a long file needs no look at every pair.
     filed: defaultdict[Hashable, list[int]] = defaultdict(list)
     uses = Counter(part for own in parts for part in own)

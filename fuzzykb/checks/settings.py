@@ -44,7 +44,7 @@ def in_force(
         replace(
             rule,
             condition=all_of(own) if own else None,
-            conclusions=tuple(replace(c, formula=None) for c in rule.conclusions if c.output == output.name),
+            conclusions=tuple(replace(c, formula=None) for c in rule.conclusions_for(output)),
         )
         for rule in rules
         for own in [[*limits, *(part for part in conjuncts(rule.condition) if part in parts)]]

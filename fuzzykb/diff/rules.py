@@ -107,7 +107,7 @@ def _condition_change(old: Condition | None, new: Condition | None) -> str:
 def _order_changes(pairs: list[tuple[Rule, Rule]], old: RuleBase, output: Output) -> Iterator[Change]:
     """Order counts only between rules that conclude different classes. `pairs` are in the new order."""
     places = {rule.name: at for at, rule in enumerate(old.rules)}
-    own = [(was, now, c.label) for was, now in pairs for c in now.conclusions if c.output == output.name]
+    own = [(was, now, c.label) for was, now in pairs for c in now.conclusions_for(output)]
     ranks = [places[was.name] for was, _, _ in own]
     if ranks == sorted(ranks):
         return

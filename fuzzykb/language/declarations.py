@@ -10,7 +10,7 @@ from lark import Token
 from fuzzykb.language.limits import with_usual_values
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.substances import with_substance
-from fuzzykb.language.tokens import Branch, label_of, text_of
+from fuzzykb.language.tokens import Branch, label_of, text_of, tokens_in
 from fuzzykb.model import Category, Input, Output, Reasoning, Term
 from fuzzykb.model.cells import CategoryFinder, CellReader, State, describe
 from fuzzykb.model.names import RESULT_COLUMNS, counted, listed, name_key, show
@@ -204,7 +204,8 @@ def read_term(scope: Scope, statement: Branch) -> Term:
     shape = shape_token.lower()
     paired = arguments[0].data == "point"
     numbers = [number for point in arguments for number in parts_of(point)] if paired else arguments
-    term = Term(text_of(name), shape, tuple(map(scope.number, numbers)), keyword.line)
+    spans = tuple((tokens[0].start_pos or 0, tokens[-1].end_pos or 0) for tokens in map(tokens_in, numbers))
+    term = Term(text_of(name), shape, tuple(map(scope.number, numbers)), keyword.line, spans)
     scope.check_commas(arguments)
     if shape not in SHAPES:
         scope.unknown(shape_token, f'"{shape_token}" is not a shape.', SHAPES, "The shapes are")

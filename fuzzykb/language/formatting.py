@@ -10,20 +10,18 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import writer
 from fuzzykb.language.lowering import read_model
 from fuzzykb.language.source import RuleFileError, Source
-from fuzzykb.language.syntax import parse
-from fuzzykb.language.tokens import Branch, pieces, tokens_in
+from fuzzykb.language.tokens import pieces
 from fuzzykb.language.versions import format_needed
 from fuzzykb.model import And, Condition, RuleBase
 
 
 def format_source(source: Source, model: RuleBase) -> str:
     """Refuses, rather than give a text that means something else or lacks a comment."""
-    statements = [statement for statement in parse(source).statements if statement.data != "term"]
-    starts = [tokens_in(statement)[0].start_pos or 0 for statement in statements]
+    starts = [statement.start for statement in model.statements]
     lines = _comment_lines(source.text[: starts[0]])
     ends = [*starts[1:], len(source.text)]
-    kinds = [*(statement.data for statement in statements), "end"]
-    for at, written in enumerate(_written(statements, model)):
+    kinds = [*(statement.kind for statement in model.statements), "end"]
+    for at, written in enumerate(_written(model)):
         text = source.text[starts[at] : ends[at]]
         last = [piece for piece in pieces(text) if not piece[0].startswith("#")][-1].end()
         own, _, after = text[last:].partition("\n")
@@ -38,24 +36,24 @@ def format_source(source: Source, model: RuleBase) -> str:
     return result
 
 
-def _written(statements: list[Branch], model: RuleBase) -> Iterator[list[str]]:
+def _written(model: RuleBase) -> Iterator[list[str]]:
     variables = {"input": iter(model.inputs), "let": iter(model.lets), "output": iter(model.outputs)}
     rules = {"rule": iter(model.rules), "otherwise": iter(model.defaults)}
     cases, about, substances = iter(model.cases), iter(model.about), iter(model.substances)
-    several = sum(statement.data == "applies" for statement in statements) > 1
+    several = sum(statement.kind == "applies" for statement in model.statements) > 1
     limits = iter(model.applies.parts if several and isinstance(model.applies, And) else [model.applies])
-    for statement in statements:
-        if statement.data in variables:
-            yield writer.variable_lines(next(variables[statement.data]))
-        elif statement.data in rules:
-            yield writer.rule_lines(next(rules[statement.data]), model)
-        elif statement.data == "case":
+    for statement in model.statements:
+        if statement.kind in variables:
+            yield writer.variable_lines(next(variables[statement.kind]))
+        elif statement.kind in rules:
+            yield writer.rule_lines(next(rules[statement.kind]), model)
+        elif statement.kind == "case":
             yield writer.case_lines(next(cases))
-        elif statement.data == "substance":
+        elif statement.kind == "substance":
             yield writer.substance_lines(next(substances))
-        elif statement.data == "about":
-            yield writer.about_lines([next(about) for _ in statement.children[1::2]])
-        elif statement.data == "applies":
+        elif statement.kind == "about":
+            yield writer.about_lines([next(about) for _ in range(statement.fields)])
+        elif statement.kind == "applies":
             yield writer.applies_lines(cast(Condition, next(limits)))
         else:
             yield [f"format {format_needed(model)}"]

@@ -21,6 +21,7 @@ from fuzzykb.language.versions import NEWEST_FORMAT
 from fuzzykb.model import Condition, Input, Let, Number, Output, RuleBase, Variable
 from fuzzykb.model.expressions import all_of, variables_in
 from fuzzykb.model.names import RESULT_COLUMNS, name_key
+from fuzzykb.model.rulebase import Statement
 
 _FORMAT_LINE = re.compile(r"^[^\S\n]*format\s+(\d{1,9})\b", re.IGNORECASE | re.MULTILINE)
 
@@ -140,7 +141,14 @@ def _read_uses(scope: Scope, statements: list[Branch]) -> RuleBase:
         about=tuple(
             (name.lower(), text_of(text)) for name, text in zip(fields[::2], fields[1::2], strict=True)
         ),
+        statements=tuple(_place_of(s) for s in statements if s.data not in ("term", "damaged")),
     )
+
+
+def _place_of(statement: Branch) -> Statement:
+    keyword = next(part for part in parts_of(statement) if part is not None)
+    fields = len(statement.children) // 2 if statement.data == "about" else 0
+    return Statement(str(statement.data), keyword.start_pos, fields)
 
 
 def _check_whole(scope: Scope, model: RuleBase, places: dict[str, Token], statements: list[Branch]) -> None:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from fuzzykb.language import writer
 from fuzzykb.language.formatting import with_comments
 from fuzzykb.language.source import Source
-from fuzzykb.language.syntax import parse
-from fuzzykb.language.tokens import pieces, tokens_in
+from fuzzykb.language.tokens import pieces
 from fuzzykb.language.versions import format_needed
 from fuzzykb.model import Rule, RuleBase
 
@@ -21,7 +20,7 @@ def splice(source: Source, old: RuleBase, new: RuleBase) -> str:
     variables = {"input": iter(old.inputs), "let": iter(old.lets), "output": iter(old.outputs)}
     rules, wanted = iter(old.rules), {rule.name: rule for rule in new.rules}
     blocks: list[tuple[str, str]] = []
-    for kind, lead, text in _statements(source):
+    for kind, lead, text in _statements(source, old):
         if kind in variables and (was := next(variables[kind])) != new.variables[was.name]:
             text = "\n".join(with_comments(text, writer.variable_lines(new.variables[was.name])))
         elif kind == "about":  # they become one, in the place of the first
@@ -40,16 +39,17 @@ def splice(source: Source, old: RuleBase, new: RuleBase) -> str:
     return re.sub(r"\n{3,}", "\n\n", "".join(text for _, text in blocks)).strip("\n") + "\n"
 
 
-def _statements(source: Source) -> Iterator[tuple[str, str, str]]:
+def _statements(source: Source, model: RuleBase) -> Iterator[tuple[str, str, str]]:
     """Each statement's kind, what stands before it, and its text with its terms and any comment beside its end."""
-    statements = [statement for statement in parse(source).statements if statement.data != "term"]
-    starts = [tokens_in(statement)[0].start_pos or 0 for statement in statements]
+    starts = [statement.start for statement in model.statements]
     done = 0
-    for statement, start, limit in zip(statements, starts, [*starts[1:], len(source.text)], strict=True):
+    for statement, start, limit in zip(
+        model.statements, starts, [*starts[1:], len(source.text)], strict=True
+    ):
         text = source.text[start:limit]
         last = [piece for piece in pieces(text) if not piece[0].startswith("#")][-1].end()
         end = start + last + len(text[last:].partition("\n")[0].rstrip())
-        yield str(statement.data), source.text[done:start], source.text[start:end]
+        yield statement.kind, source.text[done:start], source.text[start:end]
         done = end
     yield "end", source.text[done:], ""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from fuzzykb.model.expressions import Condition, Expression, Formula
 from fuzzykb.model.names import Label
@@ -86,8 +87,18 @@ class Case:
     line: int = field(default=0, compare=False)
 
 
+class Statement(NamedTuple):
+    """Where a statement starts in the text, with any terms under it. An `about` holds `fields` of them."""
+
+    kind: str
+    start: int
+    fields: int = 0
+
+
 @dataclass(frozen=True)
 class RuleBase:
+    """`statements` is the layout of the text that the model was read from, if any."""
+
     inputs: tuple[Input, ...] = ()
     lets: tuple[Let, ...] = ()
     outputs: tuple[Output, ...] = ()
@@ -98,6 +109,7 @@ class RuleBase:
     about: tuple[tuple[str, str], ...] = ()
     comment: str = field(default="", compare=False)
     substances: tuple[Substance, ...] = ()
+    statements: tuple[Statement, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -108,7 +120,7 @@ class RuleBase:
         return [rule for rule in self.rules if rule.conclusions_for(output)]
 
     def default_for(self, output: Output) -> Rule | None:
-        return next((rule for rule in self.defaults if rule.conclusions[0].output == output.name), None)
+        return next((rule for rule in self.defaults if rule.conclusions_for(output)), None)
 
     def expressions(self) -> list[Expression]:
         """Every whole condition and formula. A rule's condition comes once for each output that it has."""

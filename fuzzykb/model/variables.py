@@ -70,12 +70,16 @@ OPERATOR_FIELDS = {
 
 @dataclass(frozen=True)
 class Term:
-    """A named fuzzy set. The parameters of `points` alternate between value and degree."""
+    """A named fuzzy set. The parameters of `points` alternate between value and degree.
+
+    `spans` holds where each parameter starts and ends in the text that it was read from.
+    """
 
     name: str
     shape: str
     parameters: tuple[float, ...]
     line: int = field(default=0, compare=False)
+    spans: tuple[tuple[int, int], ...] = field(default=(), compare=False, repr=False)
 
     def reaching(self, reach: str | None) -> Term | None:
         """The term `at least` or `at most` this one, or None where it has no such edge."""

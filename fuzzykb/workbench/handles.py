@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.language import Source
-from fuzzykb.language.term_numbers import number_spans
 from fuzzykb.model import Term
 from fuzzykb.model.names import decimals_in, show
 from fuzzykb.model.variables import SHAPES
@@ -79,7 +77,7 @@ def edit_for(knowledge: KnowledgeBase, move: Move) -> tuple[int, int, str] | Non
     value = _held(value, handle, own, move.step)
     if value == handle.value:
         return None
-    return *number_spans(Source(knowledge.text), move.variable, move.term)[move.index], show(float(value))
+    return *knowledge.model.variables[move.variable].term(move.term).spans[move.index], show(float(value))
 
 
 def _held(value: float, handle: Handle, own: list[Handle], step: float) -> float:
