@@ -1,16 +1,20 @@
 """Which images a folder, or a table that lists files, stands for."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.model.names import counted, listed
 from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.image_columns import FILE, SOURCE
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LABEL = "label"
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".dcm", ".dicom")
@@ -58,6 +62,8 @@ def lists_images(frame: pd.DataFrame, folder: Path) -> bool:
 
 def list_folder(folder: Path, notes: list[str]) -> pd.DataFrame:
     """Each image's path within the folder, in order of name, and its subfolder as the label."""
+    import pandas as pd  # `predict` only asks whether a path names images, and starts sooner without it
+
     images, others = list[Path](), list[Path]()
     for path in sorted(_visible_files(folder)):
         (images if is_image(path) else others).append(path.relative_to(folder))

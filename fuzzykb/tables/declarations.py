@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Label
@@ -36,7 +37,7 @@ def declare(
     variable = _numeric(column, zero_guessed) if kind == Kind.NUMERIC else _categorical(column, kind)
     if variable is None:
         return Kind.CONSTANT
-    if variable.categories and "keep" not in column.asked:
+    if "keep" not in column.asked and not all(map(is_commonplace, variable.categories)):
         values = column.read(variable).values
         rare = _rare_categories(variable, values, patients)
         common = tuple(category for at, category in enumerate(variable.categories) if at not in rare)
@@ -101,7 +102,7 @@ def _rare_categories(variable: Input, values: Floats, patients: Positions | None
     known, count = ~np.isnan(values), len(variable.categories)
     held = values[known].astype(np.intp)
     if patients is not None:
-        held = np.unique(patients[known] * count + held) % count
+        held = pd.unique(patients[known] * count + held) % count
     sizes = np.bincount(held, minlength=count)
     fewest = _FEWEST_PATIENTS if count > _SHORT_LIST else _FEWEST_ON_SHORT_LIST
     few = (sizes < fewest) & (sizes <= _RARE_SHARE * len(held))

@@ -39,6 +39,9 @@ _MEASURED_NAME = re.compile(
 _SURVIVAL_TARGET = re.compile(r"surviv|alive|cens")
 _NAMELESS = re.compile(r"(column|x|v)? ?\d+")
 _FEWEST_EVENTS = 10
+# Some patient has the event within this share of the longest follow-up.
+_EARLIEST = 0.1
+_LEAST_AUC = 0.58
 _MOST_ROWS = 20_000
 
 
@@ -53,14 +56,10 @@ class _Shape(NamedTuple):
     tail: float  # their greatest value, over their 90th percentile
 
     @property
-    def is_possible(self) -> bool:
-        return self.auc >= 0.58 and self.earliest < 0.1
-
-    @property
     def is_typical(self) -> bool:
         """Events start at once, and the others are followed until the study ends, so they have no long tail.
 
-        The limits take in most of the follow-up times of some fifty published studies, and hardly any test.
+        The limits take in most of the follow-up times of some thirty published studies, and hardly any test.
         """
         is_early = self.earliest < 0.035 and self.early <= 0.3
         return self.auc >= 0.65 and is_early and self.middle >= 0.4 and self.tail <= 1.65
@@ -83,7 +82,7 @@ def follow_up_columns(
                 codes = value_codes(other)
                 shape = _shape(np.where(codes > 0, time.numbers, np.nan), codes)
                 # A time goes with its own event about as well as with the target, and far less with a risk factor.
-                if shape and own and shape.auc >= max(0.75, own.auc - 0.03) and shape.is_possible:
+                if shape and shape.auc >= max(0.75, own.auc - 0.03 if own else 0):
                     outcomes.append(other)
     return times, list(dict.fromkeys(outcomes))
 
@@ -93,6 +92,8 @@ def _is_follow_up(column: ColumnProfile, labels: ColumnProfile, target: Variable
         return False
     if is_named_follow_up(column):
         return True
+    if column.levels[0] >= _EARLIEST * column.levels[-1]:
+        return False
     words = name_words(column.name)
     # A follow-up time is known for everyone, and is seldom 0.
     known = len(column.ordered) - np.searchsorted(column.ordered, 0, "right")
@@ -106,7 +107,7 @@ def _is_follow_up(column: ColumnProfile, labels: ColumnProfile, target: Variable
     if not is_time and (is_measured or len(target.categories) > 2 or not (is_beside or column.whole)):
         return False
     shape = _shape(column.numbers, y)
-    if shape is None or not shape.is_possible:
+    if shape is None:
         return False
     is_reversed = bool(_SURVIVAL_TARGET.search(target.name.lower()))
     if is_time:
@@ -124,24 +125,31 @@ def _is_follow_up(column: ColumnProfile, labels: ColumnProfile, target: Variable
 
 
 def _shape(values: Floats, classes: Positions) -> _Shape | None:
+    """None where the values can't be times to one of the classes."""
     rows = np.flatnonzero(np.isfinite(values))
     rows = rows[:: len(rows) // _MOST_ROWS + 1]
     values, classes = values[rows], classes[rows]
     ordered, sizes = np.sort(values), np.bincount(classes)
     ranks = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / (2 * len(rows))
     means = np.where(sizes >= _FEWEST_EVENTS, np.bincount(classes, ranks) / np.maximum(sizes, 1), np.inf)
-    if np.isfinite(means).sum() < 2:
+    if np.isfinite(means).sum() < 2 or ordered[-1] <= 0:
         return None
     event = int(means.argmin())
     short, others = values[classes == event], values[classes != event]
+    auc, earliest = (
+        0.5 + float(ranks[classes != event].mean() - means[event]),
+        float(short.min() / ordered[-1]),
+    )
+    if auc < _LEAST_AUC or earliest >= _EARLIEST:
+        return None
     median, ninety, top = np.quantile(others, [0.5, 0.9, 0.99]).tolist()
     usual = float(np.quantile(ordered, 0.95))
     if min(ninety, usual) <= 0:
         return None
     return _Shape(
         event,
-        auc=0.5 + float(ranks[classes != event].mean() - means[event]),
-        earliest=float(short.min() / ordered[-1]),
+        auc,
+        earliest,
         early=float(np.quantile(short, 0.25)) / usual,
         middle=median / top,
         tail=float(others.max()) / ninety,

@@ -40,6 +40,8 @@ _NAME_PART = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,]?")
 _FEWEST_NAMES = 8
 # Were it a measurement, this many pairs of patients would have shared a value.
 _EXPECTED_TIES = 12
+# How many it would have been is judged from the pairs that are up to this far apart.
+_TIE_REACH = 5
 _CODE = re.compile(r"[a-z]{0,8}[-_ #/]?\d{2,}[-\w/]*|[0-9a-f-]{16,}")
 _BAND = re.compile(r"\d{1,3}(\.\d+)? ?[-–/] ?\d{1,3}(\.\d+)?( |$)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -151,15 +153,13 @@ def _counts_rows(column: ColumnProfile) -> bool:
 def _never_ties(column: ColumnProfile) -> bool:
     """Numbers that are handed out never repeat, where a measurement is as often equal to another as one apart."""
     levels = column.levels
-    if (
-        len(levels) < (50 if column.position == 0 else 100)
-        or np.median(np.diff(levels)) == np.diff(levels).min() > 1
-    ):
-        return False  # too few to tell, or the even steps of a made-up table
-    reach = 5
-    close = np.searchsorted(levels, levels + reach, "right") - np.arange(len(levels)) - 1
-    expected, ties = close.sum() / reach, len(column.ordered) - len(levels)
-    return bool(expected >= _EXPECTED_TIES and ties <= expected / 20)
+    if len(levels) < (50 if column.position == 0 else 100):
+        return False
+    close = np.searchsorted(levels, levels + _TIE_REACH, "right") - np.arange(len(levels)) - 1
+    expected, ties = close.sum() / _TIE_REACH, len(column.ordered) - len(levels)
+    if expected < _EXPECTED_TIES or ties > expected / 20:
+        return False
+    return not np.median(np.diff(levels)) == np.diff(levels).min() > 1  # the even steps of a made-up table
 
 
 def _is_record_number(column: ColumnProfile) -> bool:

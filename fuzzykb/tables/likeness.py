@@ -45,11 +45,16 @@ class Comparison:
         if column.distinct < (_FEWEST_WORDS if is_words else _FEWEST_NUMBERS):
             return Likeness.NONE
         witnesses = [w for w in self._witnesses if w is not column and not _is_code_for(w, column)]
-        pairs = _without_copies(_pairs(column, is_words), witnesses, column)
+        pairs = _pairs(column, is_words)
+        distances = _distances(witnesses, pairs)
+        # Copies of a row agree in every column, so they say nothing for this one, unless it alone sorts them out.
+        copies = ~(distances[:, 0] > 0).any(axis=0)
+        if not (copies.all() and (column.position == 0 or is_words)):
+            pairs, distances = pairs[:, ~copies], distances[..., ~copies]
         values = len(np.unique((column.codes if is_words else column.numbers)[pairs[0]]))  # type: ignore[index]
         if pairs.shape[1] < _FEWEST_PAIRS or values < _FEWEST_NUMBERS:
             return Likeness.NONE
-        found = np.array([_likeness(_ranks(witness, pairs)) for witness in witnesses])
+        found = _likeness(distances)
         varied = np.array([2 * witness.distinct >= min(column.distinct, 50) for witness in witnesses], bool)
         if values >= _FEWEST_WORDS and (found[varied] >= _FIXED).any():
             return Likeness.FIXED
@@ -73,7 +78,7 @@ class Comparison:
             return False
         labels = self._labels[pairs]
         differ = (labels[1:] != labels[0])[:, labels.all(axis=0)]
-        return bool(differ[1].sum() >= _FEWEST_DIFFERENCES and _likeness(differ * 1.0) >= _FIXED)
+        return bool(differ[1].sum() >= _FEWEST_DIFFERENCES and _likeness(differ[None] * 1.0)[0] >= _FIXED)
 
 
 def _is_code_for(witness: ColumnProfile, column: ColumnProfile) -> bool:
@@ -102,25 +107,24 @@ def _pairs(column: ColumnProfile, is_words: bool) -> Positions:
     return np.array([rows[first], rows[first + 1], rows[neighbour], stranger])
 
 
-def _without_copies(pairs: Positions, witnesses: list[ColumnProfile], column: ColumnProfile) -> Positions:
-    """Copies of a row agree in every column, so they say nothing for this one, unless it alone sorts them out."""
-    same = np.ones(pairs.shape[1], bool)
-    for witness in witnesses:
-        own, other = witness.numbers[pairs[:2]]
-        same &= (own == other) | (np.isnan(own) & np.isnan(other))
-    return pairs if same.all() and (column.position == 0 or column.words) else pairs[:, ~same]
+def _distances(witnesses: list[ColumnProfile], pairs: Positions) -> Floats:
+    """By (witness, partner, pair): how far each partner lies from the first row, up to the usual span."""
+    values = np.array([witness.numbers[pairs] for witness in witnesses]).reshape(len(witnesses), *pairs.shape)
+    with np.errstate(over="ignore", invalid="ignore"):
+        spans = [
+            w.ordered[-1 - len(w.ordered) // 20] - w.ordered[len(w.ordered) // 20] or 1.0 for w in witnesses
+        ]
+        return np.asarray(
+            np.minimum(np.abs(values[:, 1:] - values[:, :1]) / np.reshape(spans, (-1, 1, 1)), 1)
+        )
 
 
-def _ranks(witness: ColumnProfile, pairs: Positions) -> Floats:
-    """The distances in rank from each first row to its three partners, where all are known."""
-    values = witness.numbers[pairs]
-    ranks = np.searchsorted(witness.ordered, values[:, np.isfinite(values).all(axis=0)])
-    return np.asarray(np.abs(ranks[1:] - ranks[0]), float)
+def _likeness(distances: Floats) -> Floats:
+    """For each witness: 1 where rows of one value agree, and 0 where they differ as much as neighbours do.
 
-
-def _likeness(distances: Floats) -> float:
-    """1 where rows of one value agree, and 0 where they differ as much as neighbours, or neighbours agree too."""
-    if distances.shape[1] < _FEWEST_PAIRS:
-        return 0.0
-    own, neighbours, strangers = distances.mean(axis=1).tolist()
-    return float(1 - own / neighbours) if neighbours > strangers / 2 else 0.0
+    It is 0 too where neighbours are far closer than strangers, as they are in a related measurement.
+    """
+    known = ~np.isnan(distances).any(axis=1, keepdims=True)
+    own, neighbours, strangers = np.where(known, distances, 0).sum(axis=2).T
+    counts = (known.sum(axis=(1, 2)) >= _FEWEST_PAIRS) & (neighbours > strangers / 2)
+    return np.asarray(1 - np.divide(own, neighbours, out=np.ones_like(own), where=counts))

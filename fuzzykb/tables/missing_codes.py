@@ -42,11 +42,20 @@ def without_codes(
     ask: bool = True,
 ) -> ColumnProfile:
     """The column with the codes that it seems to hold as empty cells. With `ask`, a doubtful one is an error."""
-    judged = column
-    if patients is not None and not column.is_feature:  # a weight that is copied to every visit is no heap
+    codes, ceiling = _codes_in(column, is_target)
+    if patients is not None and (codes or ceiling):  # a weight that is copied to every visit is no heap
         pairs = patients * (len(patients) + 1) + value_codes(column)
-        judged = column.take(first_rows(pd.factorize(pairs)[0]))
-    if codes := _codes_in(judged, is_target, ask):
+        codes, ceiling = _codes_in(column.take(first_rows(pd.factorize(pairs)[0])), is_target)
+    if ceiling and ask:
+        rows, choice = (
+            counted(int((column.numbers == ceiling).sum()), "row"),
+            f"{column.name}={show(ceiling)}",
+        )
+        raise FuzzyKBError(
+            f'"{column.name}" ends on {show(ceiling)} in {rows}, which may be a code for missing or the top of its '
+            f"scale. Say which: {flag('missing', choice)}, or {flag('missing', f'{column.name}=none')}."
+        )
+    if codes:
         notes.append(
             f"Took {listed([show(code) for code in codes])} to mean missing in {column.name}. "
             f"If that is wrong, use {flag('missing', f'{column.name}=none')}."
@@ -54,13 +63,15 @@ def without_codes(
     return column.without(codes)
 
 
-def _codes_in(column: ColumnProfile, is_target: bool, ask: bool) -> tuple[Label, ...]:
+def _codes_in(column: ColumnProfile, is_target: bool) -> tuple[tuple[Label, ...], float | None]:
+    """The codes, and any heap at the top that may as well be a ceiling."""
     if (
         column.is_feature
         or "no-codes" in column.asked
         or ("categorical" in column.asked and not column.code_words)
     ):
-        return ()
+        return (), None
+    ceiling = None
     worded = column.word_rows > len(column.ordered) and len(column.levels) <= FEW_VALUES
     # Among other words, `unknown` is a category that can be learned from, but it is no class to predict.
     words = [word.label for key, word in column.words.items() if _WORDS.fullmatch(str(key))]
@@ -69,12 +80,12 @@ def _codes_in(column: ColumnProfile, is_target: bool, ask: bool) -> tuple[Label,
         is_coded = all(_LONG.fullmatch(show(level)) or level in (99, -9, -1) for level in levels)
         numbers, words = levels if is_coded else [], words if is_target else []
     else:
-        numbers = _numeric_codes(column, ask)
+        numbers, ceiling = _numeric_codes(column)
     codes = (*map(number_label, sorted(numbers)), *words)
-    return tuple(code for code in codes if identity(code) not in map(identity, column.code_words))
+    return tuple(code for code in codes if identity(code) not in map(identity, column.code_words)), ceiling
 
 
-def _numeric_codes(column: ColumnProfile, ask: bool) -> list[float]:
+def _numeric_codes(column: ColumnProfile) -> tuple[list[float], float | None]:
     values, levels = column.ordered, column.levels
     low = _below(values, levels)
     if low:
@@ -83,16 +94,8 @@ def _numeric_codes(column: ColumnProfile, ask: bool) -> list[float]:
     if high:
         values, levels = values[values < min(high)], levels[levels < min(high)]
     heaps = [code for code in _NINES if _is_heap(values, levels, code)]
-    if heaps and heaps[-1] == levels[-1]:
-        code = heaps.pop()
-        if ask:
-            rows = counted(int((values == code).sum()), "row")
-            raise FuzzyKBError(
-                f'"{column.name}" ends on {show(code)} in {rows}, which may be a code for missing or the top '
-                f"of its scale. Say which: {flag('missing', f'{column.name}={show(code)}')}, "
-                f"or {flag('missing', f'{column.name}=none')}."
-            )
-    return low + high + heaps
+    ceiling = heaps.pop() if heaps and heaps[-1] == levels[-1] else None
+    return low + high + heaps, ceiling
 
 
 def _shaped_ends(ends: Floats) -> list[list[float]]:

@@ -9,6 +9,9 @@ from fuzzykb.model.cells import MARKERS, identity, plain
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.profiles import ColumnProfile
 
+# So small a share of copies changes no figure.
+_NEGLIGIBLE = 0.001
+
 
 def repeat_groups(columns: Iterable[ColumnProfile], rows: int) -> Positions:
     """A number for each row, equal for rows whose cells mean the same, from 0 in order of appearance."""
@@ -24,7 +27,7 @@ def find_copies(columns: Sequence[ColumnProfile], target: ColumnProfile | None =
     rows, labels = len(columns[0].numbers), [] if target is None else [target]
     groups = repeat_groups([*columns, *labels], rows)
     repeats = rows - groups.max() - 1
-    if not repeats:
+    if repeats <= _NEGLIGIBLE * rows:
         return None
     strata = np.zeros(rows, np.intp) if target is None else value_codes(target)
     rng = np.random.default_rng(0)
