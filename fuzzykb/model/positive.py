@@ -12,7 +12,7 @@ _PRESENT = re.compile(
     r"1|\+|true|yes|y|(.*[ _])?(pos|positive)|malignant|present|abnormal|sick|ill|dead|died"
 )
 _ABSENT = re.compile(
-    r"0|-|false|n|(no|not|non)([ _-].*)?|(.*[ _])?(neg|negative)|benign|absent|normal|healthy|control|alive"
+    r"0|[-–—−]+|false|n|(no|not|non)([ _-].*)?|(.*[ _])?(neg|negative)|benign|absent|normal|healthy|control|alive"
 )
 
 

@@ -34,9 +34,11 @@ _PATIENT_NAME = re.compile(
     r"(?!(doctor|physician|clinician|surgeon|nurse))(.*\b(pat|pt|u?subj|participant|person|client|mrn|ssn|nhs).*"
     r"|id|pid|seqn|(full |sur|last )?name)"
 )
-_TITLED = re.compile(r"(dr|mr|mrs|ms|miss|prof|herr|frau|mme)\.? .+")
+_HASH = re.compile(r"(?=.*\d)[\w-]{6,}")
+# A name with a title, an e-mail address or a telephone number.
+_PERSONAL = re.compile(r"(dr|mr|mrs|ms|miss|prof|herr|frau|mme)\.? .+|\S+@\S+\.\w+|[+(]\d[\d ()-]{8,}")
 _NAME_PART = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,]?")
-# With fewer, capitalised phrases such as `Heart Failure` are too easily all of that form.
+# With fewer, capitalised phrases such as `Heart Failure` are too easily of that form, so none may share a word.
 _FEWEST_NAMES = 8
 # Were it a measurement, this many pairs of patients would have shared a value.
 _EXPECTED_TIES = 12
@@ -113,12 +115,13 @@ def is_date(key: object) -> bool:
 
 
 def _are_numbered(column: ColumnProfile) -> bool:
-    """Many codes with one stem, as in `P001` and `P002`."""
+    """Many codes with one stem, as in `P001` and `P002`, or long ones of one length, as hashes are."""
     keys = [str(key) for key in itertools.islice(column.words, _HEAD_ROWS)]
-    stems = {re.sub(r"\d+", "0", key) for key in keys}
-    if len(keys) < 20 or len(stems) > 1 or is_date(keys[0]) or "icd" in name_words(column.name):
+    if len(keys) < 20 or is_date(keys[0]) or holds_bands(column) or "icd" in name_words(column.name):
         return False
-    return bool(_CODE.fullmatch(max(keys, key=len))) and not holds_bands(column)
+    if len({re.sub(r"\d+", "0", key) for key in keys}) == 1:
+        return bool(_CODE.fullmatch(max(keys, key=len)))
+    return len(set(map(len, keys))) == 1 and sum(bool(_HASH.fullmatch(key)) for key in keys) > 0.9 * len(keys)
 
 
 def holds_bands(column: ColumnProfile) -> bool:
@@ -127,9 +130,9 @@ def holds_bands(column: ColumnProfile) -> bool:
 
 
 def _are_names(column: ColumnProfile) -> bool:
-    """Whether nearly every value has a title, or is two to four capitalised words."""
+    """Whether most values are plainly personal, or nearly all are two to four capitalised words."""
     labels = [str(word.label) for word in itertools.islice(column.words.values(), _HEAD_ROWS)]
-    if sum(bool(_TITLED.fullmatch(label.lower())) for label in labels) >= max(2, 0.5 * len(labels)):
+    if sum(bool(_PERSONAL.fullmatch(label.lower())) for label in labels) >= max(2, 0.5 * len(labels)):
         return True
     parts = [label.split() for label in labels]
     names = [
@@ -140,7 +143,10 @@ def _are_names(column: ColumnProfile) -> bool:
         and own[-1][0].isupper()
         and all(map(_NAME_PART.fullmatch, own))
     ]
-    return len(labels) >= _FEWEST_NAMES and len(names) >= 0.9 * len(labels)
+    if len(labels) >= _FEWEST_NAMES:
+        return len(names) >= 0.9 * len(labels)
+    words = [word for own in names for word in own]
+    return len(names) == len(labels) >= _FEWEST_NAMES / 2 and len(set(words)) == len(words)
 
 
 def _counts_rows(column: ColumnProfile) -> bool:

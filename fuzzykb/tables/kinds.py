@@ -54,15 +54,11 @@ def holds_numbers(column: ColumnProfile) -> bool:
     if levels > FEW_VALUES or not column.whole:
         return 2 * stray_rows <= column.filled or levels > 2 * len(strays)
     # Grades such as 1, 2, 3a and 3b are categories, and so is the worst of a scale when it is written in words.
-    if levels > 2 and any(
-        word.rows > 1 or grade_in(key) == column.levels[-1] + 1 for key, word in strays.items()
-    ):
+    if levels > 1 and any(grade_in(key) == column.levels[-1] + 1 for key in strays):
         return False
-    if (
-        len(strays) == 1
-        and grade_in(next(iter(strays))) is None
-        and not re.search(r"\d", str(next(iter(strays))))
-    ):
+    if levels > 2 and any(word.rows > 1 for word in strays.values()):
+        return False
+    if len(strays) == 1 and not re.search(r"\d", str(next(iter(strays)))):
         return levels > 1
     return stray_rows <= max(1, 0.05 * len(column.ordered))
 

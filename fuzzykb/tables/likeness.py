@@ -5,7 +5,6 @@ value is a stranger. So each row is compared with one of its own value, one of t
 """
 
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -28,41 +27,33 @@ _FIXED, _ALIKE_NUMBERS, _ALIKE_WORDS = 0.9, 0.35, 0.6
 _FEWEST_DIFFERENCES = 8
 
 
-class Likeness(IntEnum):
-    NONE = 0
-    ALIKE = 1
-    FIXED = 2  # some measurement stays the same, as an age does
-
-
 class Comparison:
     """Judges a column by the table's other measurements, its witnesses, and by the target."""
 
     def __init__(self, columns: Sequence[ColumnProfile], target: ColumnProfile | None) -> None:
         self._columns, self._target = columns, target
 
-    def of(self, column: ColumnProfile) -> Likeness:
+    def groups_patients(self, column: ColumnProfile) -> bool:
         is_words = column.word_rows > len(column.ordered)
         if column.distinct < (_FEWEST_WORDS if is_words else _FEWEST_NUMBERS):
-            return Likeness.NONE
+            return False
         witnesses = [w for w in self._witnesses if w is not column and not _is_code_for(w, column)]
         pairs = _pairs(column, is_words)
         distances = _distances(witnesses, pairs)
         # Copies of a row agree in every column, so they say nothing for this one, unless it alone sorts them out.
-        copies = ~(distances[:, 0] > 0).any(axis=0)
+        copies = (distances[:, 0] == 0).any(axis=0) & ~(distances[:, 0] > 0).any(axis=0)
         if not (copies.all() and (column.position == 0 or is_words)):
             pairs, distances = pairs[:, ~copies], distances[..., ~copies]
         values = len(np.unique((column.codes if is_words else column.numbers)[pairs[0]]))  # type: ignore[index]
         if pairs.shape[1] < _FEWEST_PAIRS or values < _FEWEST_NUMBERS:
-            return Likeness.NONE
+            return False
         found = _likeness(distances)
         varied = np.array([2 * witness.distinct >= min(column.distinct, 50) for witness in witnesses], bool)
-        if values >= _FEWEST_WORDS and (found[varied] >= _FIXED).any():
-            return Likeness.FIXED
+        if values >= _FEWEST_WORDS and (found[varied] >= _FIXED).any():  # as an age stays the same
+            return True
         if len(found) >= 3 and np.median(found) >= (_ALIKE_WORDS if is_words else _ALIKE_NUMBERS):
-            return Likeness.ALIKE
-        if values >= _FEWEST_FOR_LABELS and self._shares_labels(pairs):
-            return Likeness.ALIKE
-        return Likeness.NONE
+            return True
+        return values >= _FEWEST_FOR_LABELS and self._shares_labels(pairs)
 
     @cached_property
     def _witnesses(self) -> list[ColumnProfile]:

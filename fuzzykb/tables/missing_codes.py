@@ -12,19 +12,24 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Label
 from fuzzykb.model.cells import Floats, identity
 from fuzzykb.model.names import counted, listed, show
+from fuzzykb.model.positive import says_absent
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.options import flag
 from fuzzykb.tables.profiles import FEW_VALUES, ColumnProfile, number_label
 from fuzzykb.tables.repeats import first_rows, value_codes
 
-_LONG = re.compile(r"-?(9{2,}[5-9]|8{3,}|7{3,}|6{3,}|5{3,}|9{2,}\.9+|8{2,}\.8+)|-(9[7-9]|88|77)")
+_LONG = re.compile(
+    r"-?(9{2,}[5-9]|8{3,}|7{3,}|6{3,}|5{3,}|9{2,}\.9+|8{2,}\.8+)|1{4,}|-(9[7-9]|88|77|10{3,}|32768)"
+)
 _SHORT = re.compile(r"9[7-9]|88|77|9\.99+|[7-9]|-[1-9]")
 _NINES = (99.0, 999.0, 9999.0, 99999.0)
 # Not `nd`, which a laboratory writes for "not detected".
 _WORDS = re.compile(
-    r"unknown|unk|missing|refused|pending|unsure|no data|n/?k|don['’]?t know|lost to follow.?up|-{2,}|[–—]"
+    r"unknown|unk|missing|refused|pending|unsure|no data|n/?k|don['’]?t know|lost to follow.?up"
     r"|not (done|known|recorded|measured|tested|available|applicable|assessed|reported|stated|performed)"
 )
+# In a target with no class for the healthy, such a dash may be that class.
+_DASH = re.compile(r"-{2,}|[–—−]")
 # How unlikely the gap before a code must be, had it been the end of the measurements. A measurement
 # seldom ends on a long code, and often on a short one, which then needs company or a far wider gap.
 _CHANCE_LONG, _CHANCE_SHORT, _CHANCE_LONE = 0.05, 1e-3, 1e-6
@@ -75,6 +80,9 @@ def _codes_in(column: ColumnProfile, is_target: bool) -> tuple[tuple[Label, ...]
     worded = column.word_rows > len(column.ordered) and len(column.levels) <= FEW_VALUES
     # Among other words, `unknown` is a category that can be learned from, but it is no class to predict.
     words = [word.label for key, word in column.words.items() if _WORDS.fullmatch(str(key))]
+    dashes = [word.label for key, word in column.words.items() if _DASH.fullmatch(str(key))]
+    if dashes and (not is_target or 0 in column.levels or sum(map(says_absent, column.words)) > len(dashes)):
+        words += dashes
     levels = column.levels.tolist() if len(column.levels) <= FEW_VALUES else []
     if worded and len(column.strays) > len(words):
         is_coded = all(_LONG.fullmatch(show(level)) or level in (99, -9, -1) for level in levels)
@@ -152,7 +160,7 @@ def _stands_apart(values: Floats, rest: Floats, codes: list[float], by_ratio: bo
     if by_ratio and farthest > 0:
         code, nearest, farthest = np.log([code, nearest, farthest]).tolist()
     chance = ((nearest - farthest) / (code - farthest)) ** count
-    if _LONG.fullmatch(show(abs(codes[-1]))):
+    if _LONG.fullmatch(show(codes[-1])):
         return bool(chance < _CHANCE_LONG)
     return bool(chance < (_CHANCE_SHORT if rows >= _COMPANY else _CHANCE_LONE))
 

@@ -11,7 +11,7 @@ from fuzzykb.model.names import counted, listed
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.columns import name_words, require_position
 from fuzzykb.tables.identifiers import holds_bands, is_identifier, is_rounded, is_serial, names_a_patient
-from fuzzykb.tables.likeness import Comparison, Likeness
+from fuzzykb.tables.likeness import Comparison
 from fuzzykb.tables.options import TableOptions
 from fuzzykb.tables.profiles import ColumnProfile
 from fuzzykb.tables.repeats import find_copies, value_codes
@@ -24,6 +24,7 @@ _LARGEST_VITAL = 300
 _FEWEST_PATIENTS, _MOST_VISITS = 20, 5
 # Beside a patient's number, a second one is known by matching it in at least this many patients.
 _FEWEST_TWINS = 30
+_YEARS = (1900, 2099)
 # Dropping fewer copies than this share of the rows would change nothing that matters.
 _LEAST_COPIES = 0.02
 
@@ -43,22 +44,27 @@ def find_identifiers(columns: Sequence[ColumnProfile], target: ColumnProfile | N
     comparison = Comparison([column for column in others if "ignore" not in column.asked], target)
     candidates = [column for column in others if column.whole and _recurs(column)][:_MOST_CANDIDATES]
     words = [column for column in candidates if column.word_rows > len(column.ordered)]
-    found += [column for column in words if not holds_bands(column) and comparison.of(column) > Likeness.NONE]
+    found += [column for column in words if not holds_bands(column) and comparison.groups_patients(column)]
     recurring = list(filter(_recurs, found))
-    keys = [c for c in recurring if names_a_patient(c.name) or comparison.of(c) > Likeness.NONE]
-    numbers = [column for column in candidates if column not in words and not is_rounded(column)]
+    keys = [c for c in recurring if names_a_patient(c.name) or comparison.groups_patients(c)]
+    numbers = [
+        column
+        for column in candidates
+        if column not in words and (_is_even(column) or not is_rounded(column))
+    ]
     if keys:
         found += [c for c in numbers if _could_number_patients(c) and any(_are_twins(c, key) for key in keys)]
         return Identifiers(found, keys)
     # Where each row has its own patient's number, only a clear sign says otherwise.
     is_settled = any(names_a_patient(c.name) and name_words(c.name) != "id" and not _recurs(c) for c in found)
     for column in sorted(numbers, key=lambda column: -column.distinct):
-        likeness = comparison.of(column)
-        if (likeness > Likeness.NONE and _could_number_patients(column)) or _numbers_blocks(column):
+        if not comparison.groups_patients(column) and not _numbers_blocks(column):
+            continue
+        if _could_number_patients(column):
             return Identifiers([*found, column], [column])
         if (
-            likeness == Likeness.FIXED and not recurring
-        ):  # a measurement, which happens to tell patients apart
+            not recurring and column.distinct >= _FEWEST_PATIENTS / 2
+        ):  # a measurement that tells patients apart
             keys = keys or [column]
     plausible = [c for c in recurring if c.distinct >= min(_FEWEST_PATIENTS, c.filled / _MOST_VISITS)]
     keys = keys or sorted(plausible, key=lambda column: column.distinct)[-1:]
@@ -66,11 +72,22 @@ def find_identifiers(columns: Sequence[ColumnProfile], target: ColumnProfile | N
 
 
 def _numbers_blocks(column: ColumnProfile) -> bool:
-    """Whether it counts 1, 1, 1, 2, 2, 2 and so on, as in a study with the same visits for everyone."""
-    if column.distinct < _FEWEST_PATIENTS or not is_serial(column) or (np.diff(column.numbers) < 0).any():
+    """Whether each value has one run of rows, and not merely because the table is sorted by a measurement."""
+    if column.distinct < _FEWEST_PATIENTS or 2 * column.distinct > column.filled:
         return False
-    sizes = np.unique(column.ordered, return_counts=True)[1]
-    return bool(np.median(sizes) > 1 and (sizes == np.median(sizes)).mean() >= 0.8)
+    if _YEARS[0] <= column.levels[0] and column.levels[-1] <= _YEARS[1]:
+        return False
+    steps = np.diff(column.numbers)
+    starts = np.flatnonzero(steps)
+    if len(starts) + 1 != column.distinct:
+        return False
+    sizes = np.diff(starts)
+    is_sorted = (steps >= 0).all() or (steps <= 0).all()
+    return not is_sorted or bool((sizes == np.median(sizes)).mean() >= 0.8)  # the same visits for everyone
+
+
+def _is_even(column: ColumnProfile) -> bool:
+    return len(column.levels) >= _FEWEST_PATIENTS and np.ptp(np.diff(column.levels)) == 0
 
 
 def _recurs(column: ColumnProfile) -> bool:
@@ -78,7 +95,9 @@ def _recurs(column: ColumnProfile) -> bool:
 
 
 def _could_number_patients(column: ColumnProfile) -> bool:
-    return column.levels[0] >= 0 and (is_serial(column) or column.levels[-1] >= _LARGEST_VITAL)
+    least, greatest = column.levels[[0, -1]].tolist()
+    starts_low = column.distinct >= _FEWEST_PATIENTS and least < greatest / 10
+    return least >= 0 and (is_serial(column) or starts_low or greatest >= _LARGEST_VITAL)
 
 
 def _are_twins(column: ColumnProfile, key: ColumnProfile) -> bool:

@@ -48,6 +48,8 @@ SKEWED = rng().lognormal(5.5, 0.9, ROWS).round()
         (BMI, (-9,), 80),
         (BMI, (-1,), 5),
         (BMI, (99.9,), 5),
+        (BMI, (-32768, 1111), 5),
+        (BMI, ("—",), 5),
         (BMI, (-9, 999), 1),
         (CHOLESTEROL, (999,), 40),
         (CHOLESTEROL, (8888, 9998, 9999), 2),
@@ -133,6 +135,11 @@ def test_a_dash_is_a_class_where_no_other_class_means_healthy(others, dashes, ex
     assert labels(prepare(table(y=y)).target) == expected
 
 
+def test_a_long_dash_is_judged_likewise():
+    for others, expected in ((["A", "B"], ["A", "B", "–"]), (["no", "yes"], ["no", "yes"])):
+        assert labels(prepare(table(y=with_cells(others * 200, "–", each=250))).target) == expected
+
+
 def test_a_dash_that_may_be_either_is_asked_about():
     frame = table(y=with_cells(["A", "B"] * 200, "-", each=50))
     with pytest.raises(FuzzyKBError, match=r"--keep ill.*--missing ill=-"):
@@ -174,6 +181,10 @@ def test_results_beyond_a_limit_leave_a_column_numeric(values):
 def test_a_grade_in_words_is_a_grade(word, each, code):
     variable = declared(with_cells(SCALE % 3 + 1, word, each=each))
     assert variable.categories == (Category(1), Category(2), Category(3), Category(word, code))
+
+
+def test_a_third_grade_in_words_is_a_grade():
+    assert labels(declared(with_cells(SCALE % 2 + 1, "3 - poor", each=4))) == [1, 2, "3 - poor"]
 
 
 def test_the_sickest_on_a_heavy_tail_are_real():

@@ -37,11 +37,13 @@ NUMBERS = np.random.default_rng(0).choice(5000, 40, replace=False)
     [
         NUMBERS,
         np.arange(1, 41),
+        np.argsort(NUMBERS) * 6,
+        np.arange(1010, 1410, 10),
         NAMES,
         [name.lower().replace(" ", "") for name in NAMES],
         [f"Z{n}" for n in NUMBERS],
     ],
-    ids=["numbers", "serial", "names", "words", "codes"],
+    ids=["numbers", "serial", "small", "tens", "names", "words", "codes"],
 )
 def test_an_identifier_is_known_by_what_its_rows_share(who, noise):
     frame = visits(who, noise=noise, at=2).sample(frac=1, random_state=0)
@@ -76,6 +78,10 @@ def test_a_measurement_that_others_follow_is_no_identifier():
         (lambda rng: rng.choice(2000, 300, replace=False), True),
         (lambda rng: rng.choice(["Dr Ash", "Dr Elm", "Dr Fir"], 300), True),
         (lambda rng: rng.choice(NAMES[:12], 300), True),
+        (lambda rng: rng.choice(["a@b.org", "c@d.org", "e@f.org"], 300), True),
+        (lambda rng: rng.choice([f"{n:08x}" for n in rng.integers(2**32, size=30)], 300), True),
+        (lambda rng: np.repeat(rng.integers(90_000, size=30), 10), True),
+        (lambda rng: np.sort(rng.integers(0, 60, 300)), False),
         (lambda rng: rng.integers(0, 2000, 300), False),
         (lambda rng: rng.lognormal(10, 2, 300).round(), False),
         (lambda rng: rng.normal(20_000, 3000, 300).round(), False),
