@@ -245,7 +245,7 @@ class CellReader:
         if not sign and number in self.missing_codes:
             return math.nan, self.empty
         if way is not None and way.changes:
-            number = float(way.apply(number))
+            number = way.of(number)
         if way is None or math.isinf(number):
             return math.nan, State.UNREADABLE
         if not sign:

@@ -70,8 +70,9 @@ class FrameView(TableView):
     def sample(self, at: int, most: int = SAMPLE_CELLS) -> list[Label]:
         if self._cells:
             return filled(self._cells[at], most)
-        top = filled(np.asarray(self._series(at).array[:TOP_ROWS], object), most)
-        return top if top or self.rows <= TOP_ROWS else super().sample(at, most)
+        rows = TOP_ROWS * most // SAMPLE_CELLS
+        top = filled(np.asarray(self._series(at).array[:rows], object), most)
+        return top if top or self.rows <= rows else super().sample(at, most)
 
     def to_frame(self) -> pd.DataFrame:
         if self.attrs is self._frame.attrs:

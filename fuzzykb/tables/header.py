@@ -11,7 +11,7 @@ from fuzzykb.model.cells import MARKERS, number_with_mark, split_censored
 from fuzzykb.model.names import name_key, tidy
 from fuzzykb.tables.grid import Record, Source, extent
 from fuzzykb.tables.units import stated_unit
-from fuzzykb.units.conversions import without_unit
+from fuzzykb.units.conversions import header_unit, without_unit
 from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known
 
@@ -69,14 +69,18 @@ def find_layout(head: list[Record], source: Source) -> Layout:
         raise FuzzyKBError(f"{source.name} is empty")
     body = rows[len(rows) // 2 :]
     width = Counter(extent(row.fields) for row in body).most_common(1)[0][0]
-    numeric = _numeric_columns(body)
+    # Units, and the header of a second export, could outvote very few patients.
+    first = {tuple(row.keys): row for row in reversed(rows)}
+    copies = {row.at for row in body if first[tuple(row.keys)] is not row and not _has_numbers(row.keys)}
+    numeric = _numeric_columns([row for row in body if row.at not in copies and not _names_units(row)])
     header = _named_header(rows, source) or (
         _header_above_numbers(rows, numeric, width) if numeric else _header_above_words(rows, source)
     )
     if header is None:
         return _without_header(rows, numeric, source)
     units = _units_beside(header, rows, numeric)
-    _note_titles([row for row in rows if row.at < header.at and row is not units], source)
+    titles = [row for row in rows if row.at < header.at and row is not units]
+    _note_titles(titles, source)
     names = [tidy(cell) for cell in header.fields]
     if source.options.columns:
         names = source.given_names(extent(names)) + names[extent(names) :]
@@ -85,6 +89,7 @@ def find_layout(head: list[Record], source: Source) -> Layout:
         source.notes.append(
             f"Took {source.lines([header.line])} for the column names, though it holds numbers."
         )
+    _take_units_from_titles(titles, names, source)
     if units is None:
         return Layout(names, header.at + 1)
     source.notes.append(f"Skipped {source.lines([units.line])}, which gives units.")
@@ -132,8 +137,6 @@ def _is_number(key: str) -> bool:
 def _numeric_columns(body: list[_Row]) -> set[int]:
     votes: Counter[int] = Counter()
     for row in body[-20:]:
-        if _names_units(row):
-            continue  # units, above very few patients
         for at, key in enumerate(row.keys):
             if key not in MARKERS:
                 votes[at] += 1 if _is_number(key) else -1
@@ -244,6 +247,16 @@ def _without_header(rows: list[_Row], numeric: set[int], source: Source) -> Layo
             "--columns a,b,c names them."
         )
     return Layout(names + [""] * (width - len(names)), first.at)
+
+
+def _take_units_from_titles(titles: list[_Row], names: list[str], source: Source) -> None:
+    """As in `Glucose in mmol/L`, or `Units: glucose mmol/L; weight lb`."""
+    keys = set(map(name_key, names)) if titles else set()
+    for row in titles:
+        text = re.sub(r"(?i)^[#\s]*(units?:)?", "", ";".join(row.fields))
+        for part in map(str.strip, [*re.split(r"[;,]", text), text.replace(";", " ")]):
+            if (unit := header_unit(part)) and (key := name_key(without_unit(part))) in keys:
+                source.units[key] = unit
 
 
 def _note_titles(titles: list[_Row], source: Source) -> None:

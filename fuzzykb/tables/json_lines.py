@@ -9,7 +9,8 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import tidy
 from fuzzykb.tables.grid import MOST_CELLS, Grid, Source, gather, stored_text
 
-_START = re.compile(r'\s*\[?\s*\{\s*["}]')
+_REMARK = r"[ \t]*(?:```|#|//).*"  # a comment, or the code fence that the text was copied with
+_START = re.compile(rf'(?:{_REMARK}\n|\s)*+\[?\s*\{{\s*["}}]')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -35,6 +36,7 @@ def read_json(text: str, source: Source) -> Grid:
 
 
 def _objects(text: str, source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    text = re.sub(f"(?m)^{_REMARK}", "", text)
     is_list = text.lstrip().startswith("[")
     for line, part in [(1, text)] if is_list else enumerate(text.split("\n"), 1):
         try:

@@ -40,7 +40,7 @@ def patient_rows(columns: list[FileColumn], grid: Grid, source: Source) -> tuple
     if between := grid.lines[:last][empty[:last]].tolist():
         source.notes.append(f"Skipped {counted(len(between), 'empty row')}: {source.lines(between)}.")
     headers = _header_rows(columns, grid, source)
-    unit_rows = [row for row in _unit_rows(columns, count) if row not in headers]
+    unit_rows = [row for row in _unit_rows(columns, count, headers) if row not in headers]
     summaries = _summary_rows(columns, np.flatnonzero(~empty)) if source.is_last else []
     for rows, note in (
         (headers, "Skipped the repeated header on {}."),
@@ -112,8 +112,8 @@ def _bare(text: str) -> str:
     return name_key(without_unit(text.lstrip("\ufeff")))
 
 
-def _unit_rows(columns: list[FileColumn], count: int) -> list[int]:
-    """Rows without numbers that have a unit where other rows have numbers."""
+def _unit_rows(columns: list[FileColumn], count: int, headers: list[int]) -> list[int]:
+    """Rows without numbers that have a unit where other rows have numbers. Under a header, any will do."""
     measured = {
         at: column
         for at, column in enumerate(columns)
@@ -122,7 +122,7 @@ def _unit_rows(columns: list[FileColumn], count: int) -> list[int]:
     if not measured:
         return []
     rows = _rows_without(columns, count, numbers_only=True)
-    has_unit = np.zeros(len(rows), bool)
+    has_unit = np.isin(rows - 1, headers)
     for column in measured.values() if len(rows) else ():
         chosen = np.zeros(len(column.texts), bool)
         chosen[column.codes[rows]] = True

@@ -40,12 +40,21 @@ def unit_columns(table: TableView, positions: Iterable[int]) -> Iterator[UnitCol
             continue  # numbers, such as units of blood
         rest = UNIT_WORD.sub("", letters)
         owner = by_letters.get(rest) if rest != letters else None
-        units = [cell for cell in cells if isinstance(cell, str) and is_known(cell)]
-        holds_units = 2 * len(units) >= len(cells) and any(
-            is_unmistakable(unit) or _is_scale(unit, letters) for unit in units
-        )
+        is_worded = rest != letters
+        units = [c for c in cells if isinstance(c, str) and (is_known(c) or (is_worded and _is_per_litre(c)))]
+        holds_units = any(map(_is_plain, units)) and (is_worded or 2 * len(units) >= len(cells))
+        holds_units |= 0 < len(cells) == sum(_is_scale(unit, letters) for unit in units)
         if owner is not None or holds_units:
             yield UnitColumn(at, owner, units)
+
+
+def _is_plain(unit: str) -> bool:
+    return is_unmistakable(unit) or _is_per_litre(unit)
+
+
+def _is_per_litre(text: str) -> bool:
+    """True of a unit that is misspelt or in another script, and not of a ward such as Med/Surg."""
+    return bool(re.fullmatch(r".+/ ?\w{0,2}[lл]", text.casefold()))
 
 
 def _is_scale(unit: str, name: str) -> bool:
@@ -85,7 +94,7 @@ def assign_unit_columns(table: TableView, spare: list[int], inputs: Mapping[int,
                 f'the column "{show(table.names[column.at])}" holds units, which could be those of '
                 f'{listed(names, "or")}. Name it for its column, as in "{names[0]} unit".'
             )
-        elif left in inputs and any(map(is_unmistakable, column.units)):
+        elif left in inputs and any(map(_is_plain, column.units)):
             owned.setdefault(left, column.at)  # its cells will be refused
     return owned
 

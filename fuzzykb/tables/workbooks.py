@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import counted, listed, name_key, suggest
-from fuzzykb.tables.formulas import NO_VALUE, uncomputed_cells
+from fuzzykb.tables.formulas import ADVICE, NO_VALUE, uncomputed_cells
 from fuzzykb.tables.grid import MOST_CELLS, Grid, Record, Source, gather, stored_text
 from fuzzykb.tables.header import find_layout, head_of
 
@@ -81,7 +81,7 @@ def _records(
         rows[row - top][column - left] = NO_VALUE
     if uncomputed:
         source.notes.append(
-            f"Found {counted(len(uncomputed), 'formula')} with no stored value, first on row {uncomputed[0][0] + 1}. "
-            "Open the workbook in a spreadsheet and save it."
+            f"The workbook has {counted(len(uncomputed), 'formula')} with no stored value, "
+            f"first on row {uncomputed[0][0] + 1}. {ADVICE}"
         )
     return list(enumerate(rows, top + 1))

@@ -28,6 +28,9 @@ class Substance:
     other_names: tuple[str, ...] = ()
     line: int = field(default=0, compare=False)
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # quick, since conversions are looked up by substance for every cell
+
 
 def letters_of(name: str) -> str:
     """A name as it is compared: `Urea nitrogen` and `urea_nitrogen` are the same."""

@@ -1,5 +1,6 @@
 """Conversions into an input's unit: by dimension, or through what the input measures."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -14,6 +15,7 @@ from fuzzykb.units.parsing import Dimension, Unit, readings
 EXACT_DIGITS = 12
 # A substance's factor is published to about four digits. With them, 11.1 mmol/L of glucose is 200 mg/dL.
 SUBSTANCE_DIGITS = 4
+_MOST_DECIMALS = 22  # greater powers of ten are not exact
 
 # What `accepted_units` lists: each unit as people write it, and as UCUM does.
 _COMMON = """
@@ -54,6 +56,16 @@ class Conversion(NamedTuple):
         """Where it doesn't, a value is taken as it is, unrounded."""
         return self.scale != 1 or self.offset != 0
 
+    def of(self, value: float) -> float:
+        """What `apply` gives for one number, in a tenth of the time."""
+        exact = value * self.scale + self.offset
+        if not self.changes or not exact or not math.isfinite(exact):
+            return exact + 0.0
+        size = math.floor(math.log10(max(abs(exact), abs(self.offset))))
+        decimals = min(max(self.digits - 1 - size, -_MOST_DECIMALS), _MOST_DECIMALS)
+        up, down = 10.0 ** max(decimals, 0), 10.0 ** max(-decimals, 0)
+        return round(exact * up / down) * down / up
+
     def apply(self, values: ArrayLike) -> NDArray[np.float64]:
         given = np.asarray(values, np.float64)
         if not self.changes:
@@ -61,7 +73,7 @@ class Conversion(NamedTuple):
         with np.errstate(all="ignore"):
             exact = given * self.scale + self.offset
             size = np.floor(np.log10(np.fmax(np.abs(exact), abs(self.offset))))
-            decimals = (self.digits - 1 - size).clip(-22, 22)  # greater powers of ten are not exact
+            decimals = (self.digits - 1 - size).clip(-_MOST_DECIMALS, _MOST_DECIMALS)
             up, down = 10.0 ** np.fmax(decimals, 0), 10.0 ** np.fmax(-decimals, 0)
             return np.asarray(np.rint(exact * up / down) * down / up + 0.0)
 
@@ -89,6 +101,7 @@ def substance_of(variable: Measured) -> Substance | None:
     return variable.measures or implied_substance(variable.name, unit_of(variable))
 
 
+@lru_cache(maxsize=4096)
 def implied_substance(name: str, unit: str | None) -> Substance | None:
     """The catalogue's entry that has this very name, if the unit suits it too."""
     if not unit:

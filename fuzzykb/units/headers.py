@@ -8,7 +8,7 @@ from fuzzykb.units.parsing import is_known, plain_text, unbracketed
 
 _LONGEST = 200
 _BRACKETED = r"(.*\S)\s*(?:\(\s*(?:in )?([^()]+)\)|\[\s*(?:in )?((?:[^\[\]]|\[\w+\])+)\])"
-_BREAK = r"(?:[\s_]+in)?[\s_,:.]+|\s[-/]\s"
+_BREAK = r"(?:[\s_]+in)?[\s_,:.]+|\s[-/]\s|/(?!kg|m2)(?=[^/]+/)"
 # In brackets, these are as often a side, a sex, a minimum or a label.
 _DOUBTFUL = re.compile(r"[a-fi-rt-z1]|min|in|[a-z]/[a-z]|[^/]*\b(cells?|units?|second)", re.IGNORECASE)
 _TIMES = r"(?i)(day|week|month|hour|minute)s"  # at the end of a name, these are as often a time point
@@ -45,5 +45,7 @@ def split_header(header: str) -> tuple[Header, ...]:
         name, unit = header[: gap.start()], re.sub(r"_(per_)?", "/", header[gap.end() :])
         # After a number it is a time or a dose, as in `pain_6_months`.
         if name and not unit[:1].isdigit() and not re.search(r"(\b|_)\d+$", name) and is_known(unit):
-            found.append(Header(name, unit, is_unmistakable(unit) and not re.fullmatch(_TIMES, unit)))
+            found.append(
+                Header(name, unbracketed(unit), is_unmistakable(unit) and not re.fullmatch(_TIMES, unit))
+            )
     return tuple(found)

@@ -24,6 +24,7 @@ _REWRITES = (
     (r"°(?=[a-z]{2})", ""),
     (r"(?<=[mc]m) (?=hg|h2o)", ""),
     (r"(^| )per ", "/"),
+    (r"^in (?=\S)", ""),
     (r"/\(?(\d+)[ .](?=[a-z])", r"/\1"),
     (r"(?:[x×*] ?)?10 ?(?:\^|\*\*?|e\+?) ?(\d\d?)", r" 10^\1 "),
     (r"^[x×*]? ?1000 ?(?=/)", "10^3"),
@@ -51,6 +52,7 @@ def plain_text(text: str) -> str:
 def unbracketed(text: str) -> str:
     text = text.strip()
     is_wrapped = text[:1] + text[-1:] in ("()", "[]") and not set(text[1:-1]) & set(text[0] + text[-1])
+    is_wrapped |= bool(re.fullmatch(r"\{[^{}]+/[^{}]+\}", text))  # without a slash, it is a remark in UCUM
     return text[1:-1].strip() if is_wrapped else text
 
 

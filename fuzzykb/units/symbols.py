@@ -13,25 +13,17 @@ class Symbol(NamedTuple):
 
 
 # Laboratories write in capitals too, so "M" is always milli.
-_PREFIXES = {
-    "k": 1e3,
-    "d": 1e-1,
-    "c": 1e-2,
-    "m": 1e-3,
-    "μ": 1e-6,
-    "u": 1e-6,
-    "mc": 1e-6,
-    "n": 1e-9,
-    "p": 1e-12,
+_FACTORS = {
+    "k kilo": 1e3,
+    "d deci": 1e-1,
+    "c centi": 1e-2,
+    "m milli": 1e-3,
+    "μ u mc micro": 1e-6,
+    "n nano": 1e-9,
+    "p pico": 1e-12,
     "f": 1e-15,
-    "kilo": 1e3,
-    "deci": 1e-1,
-    "centi": 1e-2,
-    "milli": 1e-3,
-    "micro": 1e-6,
-    "nano": 1e-9,
-    "pico": 1e-12,
 }
+_PREFIXES = {word: factor for words, factor in _FACTORS.items() for word in words.split()}
 _METRIC = {
     "g gm gms gs gram grams": Symbol("mass"),
     "m metre metres meter meters": Symbol("length"),
@@ -83,29 +75,20 @@ _OTHERS = {
     "ddu": Symbol("D-dimer units"),
 }
 # Whole units that are not built from their letters.
-IDIOMS = {
+_IDIOMS = {
     "bpm": "/min",
-    "mg%": "mg/dl",
-    "g%": "g/dl",
-    "gm%": "g/dl",
-    "l/l": "1",
     "lpm": "l/min",
-    "k/ul": "10^3/ul",
-    "k/μl": "10^3/ul",
-    "k/mcl": "10^3/ul",
-    "k/mm3": "10^3/ul",
-    "k/cumm": "10^3/ul",
-    "m/ul": "10^6/ul",
-    "m/μl": "10^6/ul",
-    "m/mcl": "10^6/ul",
-    "m/mm3": "10^6/ul",
-    "t/l": "10^12/l",
+    "mg%": "mg/dl",
+    "g% gm%": "g/dl",
+    "l/l": "1",
+    "millimolar": "mmol/l",
+    "micromolar": "umol/l",
+    "k/ul k/μl k/mcl k/mm3 k/cumm": "10^3/ul",
+    "m/ul m/μl m/mcl m/mm3 t/l": "10^6/ul",
 }
+IDIOMS = {word: unit for words, unit in _IDIOMS.items() for word in words.split()}
 # A second reading, for where letter case is all that tells it from the first.
-CASED = {"mM": "mmol/l", "uM": "umol/l", "μM": "umol/l", "nM": "nmol/l", "pM": "pmol/l"} | {
-    "G/L": "10^9/l",
-    "G/l": "10^9/l",
-}
+CASED = {f"{prefix}M": f"{prefix}mol/l" for prefix in "muμnp"} | dict.fromkeys(["G/L", "G/l"], "10^9/l")
 _PLAIN = {word: symbol for words, symbol in (_METRIC | _OTHERS).items() for word in words.split()}
 _PREFIXABLE = {word for words in _METRIC for word in words.split()}
 

@@ -59,6 +59,7 @@ def test_statas_short_numbers_keep_their_decimals(tmp_path):
 def test_json(read):
     for lines in (True, False):
         assert cells(read(TABLE.to_json(orient="records", lines=lines)).frame) == cells(TABLE)
+    assert cells(read('```json\n// two\n{"a": 1}\n{"a": 2}\n```').frame) == {"a": [1, 2]}
     ragged = [{"id": "007", "labs": {"k": 4.1}}, {"id": "008", "ill": True}]
     assert cells(read("\n\n".join(map(json.dumps, ragged))).frame) == {
         "id": ["007", "008"],

@@ -24,6 +24,8 @@ FORMS = {
     "joined": "id,creatinine,ACR\n,mg/dL,mg/g\n1,1,221\nID,Creatinine,ACR\n,umol/L,mg/mmol\n2,88.4,25\n",
     "joined, at first bare": "id,creatinine,ACR\n1,1,221\n2,1,221\n,umol/L,mg/mmol\n3,88.4,25\n",
     "joined headers": "id,creatinine (umol/L),ACR\n1,88.4,221\nid,creatinine (mg/dL),ACR\n2,1,221\n",
+    "title": "Units: creatinine umol/L; ACR in mg/mmol\nid,creatinine,ACR\n1,88.4,25\n",
+    "slash": "id,creatinine/umol/L,ACR {mg/mmol}\n1,88.4,25\n",
     "json": '{"creatinine": {"value": 88.4, "unit": "umol/L"}, "ACR": "25 mg/mmol"}\n',
 }
 
@@ -39,6 +41,18 @@ def test_every_way_to_state_a_unit(read, echo, form):
     assert echo.predict(frame)["y"].tolist() == [1221] * len(frame)
     assert set(echo.predict(frame.iloc[[-1] * 20])["y"]) == {1221}
     assert echo.predict_one(frame.iloc[-1])["y"] == 1221
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ACR,creatinine,unit\n1,8,мкмоль/л\n",
+        "id,ACR,creatinine\n,,mg/dL\n1,1,1\nid,ACR,creatinine\n,,мкмоль/л\n2,1,8\n",
+        "id,ACR,creatinine\n1,1,1\nid,ACR,creatinine\n,,umol/L\n2,1,88\nid,ACR,creatinine\n3,1,8\n",
+    ],
+)
+def test_a_unit_that_is_unknown_is_not_ignored(read, echo, text):
+    assert echo.predict(read(text).frame)["status"].iloc[-1] == "invalid"
 
 
 def test_a_blank_or_strange_unit_refuses_its_cell(echo):
