@@ -9,6 +9,7 @@ import fuzzykb
 from fuzzykb.api.saving import without_checksum
 from fuzzykb.language import Source
 from fuzzykb.language.splicing import splice
+from fuzzykb.units import find_substance
 
 FOLDER = Path(__file__).parents[1] / "rulebases"
 UCI = "UCI Machine Learning Repository, CC BY 4.0"
@@ -48,9 +49,15 @@ FILES = {
         {"units": {"age": "years", "bp": "mmHg", "bgr": "mg/dL", "sc": "mg/dL", "hemo": "g/dL", "pcv": "%"}},
     ),
 }
+# What the inputs measure whose names don't say so.
+MEASURES = {
+    "pima": {"BloodPressure": "diastolic_pressure"},
+    "heart": {"trestbps": "systolic_pressure"},
+    "ckd": {"bp": "diastolic_pressure", "bgr": "glucose", "sc": "creatinine"},
+}
 
 
-def ready_text(name: str, title: str, credit: str, options: dict) -> str:
+def ready_text(name: str, title: str, credit: str, options: dict, measures: dict) -> str:
     frame, found = table(name), figures(name, "scorecard")
     knowledge = fuzzykb.learn(frame, frame.columns[-1], **options)
     shown = {"accuracy": "accuracy", "sensitivity": "sensitivity", "specificity": "specificity", "auc": "AUC"}
@@ -65,12 +72,20 @@ def ready_text(name: str, title: str, credit: str, options: dict) -> str:
         ),
         *knowledge.model.about[1:],
     )
+    inputs = tuple(
+        replace(variable, measures=find_substance(measures[variable.name]))
+        if variable.name in measures
+        else variable
+        for variable in knowledge.model.inputs
+    )
     text = splice(
-        Source(without_checksum(knowledge.text)), knowledge.model, replace(knowledge.model, about=about)
+        Source(without_checksum(knowledge.text)),
+        knowledge.model,
+        replace(knowledge.model, about=about, inputs=inputs),
     )
     return fuzzykb.KnowledgeBase(text).formatted()
 
 
 if __name__ == "__main__":
     for file, recipe in FILES.items():
-        (FOLDER / f"{file}.rules").write_text(ready_text(*recipe), encoding="utf-8")
+        (FOLDER / f"{file}.rules").write_text(ready_text(*recipe, MEASURES.get(file, {})), encoding="utf-8")

@@ -7,22 +7,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model.cells import MARKERS, number_with_mark, split_censored
+from fuzzykb.model.cells import MARKERS
 from fuzzykb.model.names import name_key, tidy
 from fuzzykb.tables.grid import Record, Source, extent
+from fuzzykb.tables.row_kinds import FIGURE, has_numbers, is_number, is_simple, is_unit, is_units_row
 from fuzzykb.tables.units import stated_unit
 from fuzzykb.units.conversions import header_unit, without_unit
 from fuzzykb.units.headers import is_unmistakable
-from fuzzykb.units.parsing import is_known
 
 HEAD_ROWS = 100
 # Of a very wide table, fewer rows tell as much.
 _HEAD_CELLS, _FEWEST_WIDE_ROWS = 50_000, 10
-# What a row of units may hold besides the known units.
-_FIGURE = re.compile(r"[<>≤≥=+ -]*\d(?!0 ?[\^*e]\d)")
-_UNIT_LIKE = re.compile(
-    r"[(\[].*[)\]]|\S*[^\d\s]\S* ?/ ?[^\d\s]\S*|/\S+|ratio|index|text|n|#|(count|point|score)s?"
-)
 
 
 class Layout(NamedTuple):
@@ -61,7 +56,7 @@ def head_of(records: Iterator[Record]) -> list[Record]:
 def find_layout(head: list[Record], source: Source) -> Layout:
     """Tell titles, the header and a row of units from the patients, and note what is skipped."""
     rows = [
-        _Row(at, line, fields, [cell if _is_simple(cell) else name_key(cell) for cell in fields])
+        _Row(at, line, fields, [cell if is_simple(cell) else name_key(cell) for cell in fields])
         for at, (line, fields) in enumerate(head)
         if extent(fields)
     ]
@@ -71,7 +66,7 @@ def find_layout(head: list[Record], source: Source) -> Layout:
     width = Counter(extent(row.fields) for row in body).most_common(1)[0][0]
     # Units, and the header of a second export, could outvote very few patients.
     first = {tuple(row.keys): row for row in reversed(rows)}
-    copies = {row.at for row in body if first[tuple(row.keys)] is not row and not _has_numbers(row.keys)}
+    copies = {row.at for row in body if first[tuple(row.keys)] is not row and not has_numbers(row.keys)}
     numeric = _numeric_columns([row for row in body if row.at not in copies and not _names_units(row)])
     header = _named_header(rows, source) or (
         _header_above_numbers(rows, numeric, width) if numeric else _header_above_words(rows, source)
@@ -85,7 +80,7 @@ def find_layout(head: list[Record], source: Source) -> Layout:
     if source.options.columns:
         names = source.given_names(extent(names)) + names[extent(names) :]
         source.notes.append(f"Used --columns in place of the names on {source.lines([header.line])}.")
-    elif any(map(_is_number, header.keys)):
+    elif any(map(is_number, header.keys)):
         source.notes.append(
             f"Took {source.lines([header.line])} for the column names, though it holds numbers."
         )
@@ -101,12 +96,12 @@ def find_layout(head: list[Record], source: Source) -> Layout:
 def _units_beside(header: _Row, rows: list[_Row], numeric: set[int]) -> _Row | None:
     """The row of units directly under the header, or else directly over it."""
     place = rows.index(header)
-    if place + 2 < len(rows) and not _has_numbers((below := rows[place + 1]).keys):
+    if place + 2 < len(rows) and not has_numbers((below := rows[place + 1]).keys):
         # Results such as `120/80` and `1.2 H` have units too, and so has a column that is all empty.
         cells = [
             (at, key) for row in rows[place + 2 :] for at, key in enumerate(row.keys) if key not in MARKERS
         ]
-        figures = {at for at, key in cells if _FIGURE.match(key)}
+        figures = {at for at, key in cells if FIGURE.match(key)}
         empty = {at for at, cell in enumerate(below.fields) if is_unmistakable(cell)} - {
             at for at, _ in cells
         }
@@ -116,38 +111,20 @@ def _units_beside(header: _Row, rows: list[_Row], numeric: set[int]) -> _Row | N
     return above if above and _is_all_units(above) else None
 
 
-def _has_numbers(keys: list[str]) -> bool:
-    """Apart from 1, which is the unit of a ratio."""
-    return any(key != "1" and _is_number(key) for key in keys)
-
-
-def _is_simple(key: str) -> bool:
-    return key.isascii() and key.replace(".", "", 1).isdigit()
-
-
-def _is_number(key: str) -> bool:
-    if key[:1].isalpha():
-        return False
-    if _is_simple(key):
-        return True
-    rest = split_censored(key)[1]
-    return any(map(str.isdigit, rest)) and any(number_with_mark(rest, mark) is not None for mark in ".,")
-
-
 def _numeric_columns(body: list[_Row]) -> set[int]:
     votes: Counter[int] = Counter()
     for row in body[-20:]:
         for at, key in enumerate(row.keys):
             if key not in MARKERS:
-                votes[at] += 1 if _is_number(key) else -1
+                votes[at] += 1 if is_number(key) else -1
     return {at for at, vote in votes.items() if vote > 0}
 
 
 def _is_patient(row: _Row, numeric: set[int]) -> bool:
     """Whether numbers outweigh words in the columns that hold numbers."""
     keys = [key for at, key in enumerate(row.keys) if at in numeric and key]
-    numbers = sum(key == "?" or _is_number(key) for key in keys)
-    return numbers > sum(key not in MARKERS and not _is_number(key) for key in keys)
+    numbers = sum(key == "?" or is_number(key) for key in keys)
+    return numbers > sum(key not in MARKERS and not is_number(key) for key in keys)
 
 
 def _named_header(rows: list[_Row], source: Source) -> _Row | None:
@@ -167,17 +144,17 @@ def _named_header(rows: list[_Row], source: Source) -> _Row | None:
 def _bare_keys(row: _Row) -> list[str]:
     """A row's keys, and for a row of words also those without a unit."""
     return (
-        row.keys if _has_numbers(row.keys) else [*row.keys, *(name_key(without_unit(f)) for f in row.fields)]
+        row.keys if has_numbers(row.keys) else [*row.keys, *(name_key(without_unit(f)) for f in row.fields)]
     )
 
 
 def _names_units(row: _Row) -> bool:
-    return not _has_numbers(row.keys) and any(map(is_unmistakable, row.fields))
+    return not has_numbers(row.keys) and any(map(is_unmistakable, row.fields))
 
 
 def _is_all_units(row: _Row) -> bool:
     """Unlike a header such as `Na,K` or `name,days,kg`."""
-    return _names_units(row) and all(_is_unit(key) for key in row.keys[1:] if key not in MARKERS)
+    return _names_units(row) and all(is_unit(key) for key in row.keys[1:] if key not in MARKERS)
 
 
 def _header_above_numbers(rows: list[_Row], numeric: set[int], width: int) -> _Row | None:
@@ -210,27 +187,6 @@ def _header_above_words(rows: list[_Row], source: Source) -> _Row | None:
         any(keys[at : at + 1] == [key] for keys in below) for at, key in enumerate(header.keys) if key
     )
     return None if 2 * recurring > header.filled else header
-
-
-def is_units_row(fields: list[str], numeric: set[int]) -> bool:
-    """Whether a row has units in the columns at `numeric`, and no numbers."""
-    keys = list(map(name_key, fields))
-    if _has_numbers(keys):
-        return False
-    own = [key for at, key in enumerate(keys) if at in numeric and key not in MARKERS]
-    if any(map(is_unmistakable, own)):
-        return True
-    if "1" in keys:
-        return False
-    if not own:  # dashes, for columns that have no unit
-        return "-" in keys and all(key in ("", "-") or _is_unit(key) for key in keys)
-    units = list(filter(_is_unit, own))
-    # A lone H, L or N is a laboratory's flag.
-    return 2 * len(units) >= len(own) and not set(units) <= set("hlnya")
-
-
-def _is_unit(key: str) -> bool:
-    return bool(_UNIT_LIKE.fullmatch(key)) or is_known(key)
 
 
 def _without_header(rows: list[_Row], numeric: set[int], source: Source) -> Layout:

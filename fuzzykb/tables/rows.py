@@ -8,7 +8,7 @@ import numpy as np
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import counted, name_key, show
 from fuzzykb.tables.grid import Grid, Source
-from fuzzykb.tables.header import is_units_row
+from fuzzykb.tables.row_kinds import is_units_row
 from fuzzykb.tables.spellings import Mask, Numbers, Spellings, Trait
 from fuzzykb.tables.units import NO_UNIT, is_same_unit, stated_unit
 from fuzzykb.tables.views import Positions

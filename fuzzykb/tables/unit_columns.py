@@ -19,7 +19,7 @@ UNIT_WORD = re.compile(r"^(units?(of)?|uom)|(units?|uom|unitofmeasure(ment)?)\d?
 
 
 class UnitColumn(NamedTuple):
-    """`owner` is the column that its name points to, and `units` are the known ones among its first cells."""
+    """`owner` is the column that its name points to, and `units` are the units among its first cells."""
 
     at: int
     owner: int | None
@@ -33,7 +33,7 @@ def unit_columns(table: TableView, positions: Iterable[int]) -> Iterator[UnitCol
     by_letters = {letters_of(show(name)): at for at, name in enumerate(table.names)} if worded else {}
     by_letters.pop("", None)
     for at in sorted({*worded, *table.text_columns(positions)}):
-        if at not in worded and not any(isinstance(c, str) and is_known(c) for c in table.sample(at, 3)):
+        if at not in worded and not any(map(_is_unit, table.sample(at, 3))):
             continue
         letters, cells = letters_of(show(table.names[at])), table.sample(at)
         if 2 * sum(isinstance(identity(cell), float) for cell in cells) > len(cells):
@@ -41,20 +41,15 @@ def unit_columns(table: TableView, positions: Iterable[int]) -> Iterator[UnitCol
         rest = UNIT_WORD.sub("", letters)
         owner = by_letters.get(rest) if rest != letters else None
         is_worded = rest != letters
-        units = [c for c in cells if isinstance(c, str) and (is_known(c) or (is_worded and _is_per_litre(c)))]
-        holds_units = any(map(_is_plain, units)) and (is_worded or 2 * len(units) >= len(cells))
+        units = [show(cell) for cell in cells if _is_unit(cell)]
+        holds_units = any(map(is_unmistakable, units)) and (is_worded or 2 * len(units) >= len(cells))
         holds_units |= 0 < len(cells) == sum(_is_scale(unit, letters) for unit in units)
         if owner is not None or holds_units:
             yield UnitColumn(at, owner, units)
 
 
-def _is_plain(unit: str) -> bool:
-    return is_unmistakable(unit) or _is_per_litre(unit)
-
-
-def _is_per_litre(text: str) -> bool:
-    """True of a unit that is misspelt or in another script, and not of a ward such as Med/Surg."""
-    return bool(re.fullmatch(r".+/ ?\w{0,2}[lл]", text.casefold()))
+def _is_unit(cell: object) -> bool:
+    return isinstance(cell, str) and (is_known(cell) or is_unmistakable(cell))
 
 
 def _is_scale(unit: str, name: str) -> bool:
@@ -94,7 +89,7 @@ def assign_unit_columns(table: TableView, spare: list[int], inputs: Mapping[int,
                 f'the column "{show(table.names[column.at])}" holds units, which could be those of '
                 f'{listed(names, "or")}. Name it for its column, as in "{names[0]} unit".'
             )
-        elif left in inputs and any(map(_is_plain, column.units)):
+        elif left in inputs and any(map(is_unmistakable, column.units)):
             owned.setdefault(left, column.at)  # its cells will be refused
     return owned
 

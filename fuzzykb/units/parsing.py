@@ -27,7 +27,7 @@ _REWRITES = (
     (r"^in (?=\S)", ""),
     (r"/\(?(\d+)[ .](?=[a-z])", r"/\1"),
     (r"(?:[x×*] ?)?10 ?(?:\^|\*\*?|e\+?) ?(\d\d?)", r" 10^\1 "),
-    (r"^[x×*]? ?1000 ?(?=/)", "10^3"),
+    (r"^[x×*] ?1000 ?(?=/)", "10^3"),
     (r"^(.+) (feu|ddu)$", r"\2 \1"),
 )
 _FACTOR = r"(\d{1,3}(?=[a-z]))?(.+?)\^?(-?[1-3])?"
@@ -84,7 +84,7 @@ def _parse(text: str) -> Unit | None:
     above, below, size = Counter[str](), Counter[str](), 1.0
     for at, part in enumerate(text.split("/")):
         words = re.findall(r"[^\s.·*()]+", part)
-        if at and not words:
+        if (at and not words) or ("1" in words and words[1:]):  # `1 mg/dL` is a result
             return None
         for word in words:
             if (factor := _factor(word, is_below=at > 0)) is None:

@@ -46,6 +46,7 @@ def test_every_way_to_state_a_unit(read, echo, form):
 @pytest.mark.parametrize(
     "text",
     [
+        "ACR,creatinine\n1,8 мкмоль/л\n",
         "ACR,creatinine,unit\n1,8,мкмоль/л\n",
         "id,ACR,creatinine\n,,mg/dL\n1,1,1\nid,ACR,creatinine\n,,мкмоль/л\n2,1,8\n",
         "id,ACR,creatinine\n1,1,1\nid,ACR,creatinine\n,,umol/L\n2,1,88\nid,ACR,creatinine\n3,1,8\n",
@@ -53,6 +54,12 @@ def test_every_way_to_state_a_unit(read, echo, form):
 )
 def test_a_unit_that_is_unknown_is_not_ignored(read, echo, text):
     assert echo.predict(read(text).frame)["status"].iloc[-1] == "invalid"
+
+
+@pytest.mark.parametrize("cell", ["1 mg/dL", "88.4umol/L", "1000 µg/dL"])
+def test_a_result_with_its_unit_is_no_row_of_units(read, echo, cell):
+    frame = read(f"id,creatinine,ACR\nA,{cell},221 mg/g\nB,1,221\nC,{cell},25mg/mmol\nD,1,221\n").frame
+    assert echo.predict(frame)["y"].tolist() == [1221] * 4
 
 
 def test_a_blank_or_strange_unit_refuses_its_cell(echo):
@@ -71,6 +78,7 @@ def test_a_blank_or_strange_unit_refuses_its_cell(echo):
         ({"creatinine (mg/dL)": 1, "creatinine (umol/L)": 88}, {}, "Choose with --column"),
         ({"creatinine (mg/dL)": 1}, {"units": {"creatinine (mg/dL)": "umol/L"}}, "Correct one"),
         ({"creatinine": 1, "limit": 2.5, "unit": "umol/L"}, {}, 'as in "creatinine unit"'),
+        ({"Креатинин (мкмоль/л)": 8}, {"columns": {"creatinine": "Креатинин (мкмоль/л)"}}, "rare spelling"),
         ({"crea": 1}, {}, "--column creatinine=crea"),
         ({"crea": 1}, {"columns": {"crea": "creatinine"}}, '"crea" is not an input'),
         ({"creatinine": 1}, {"units": {"creatinin": "umol/L"}}, 'Did you mean "creatinine"'),
