@@ -59,7 +59,9 @@ MEASURES = {
 
 def ready_text(name: str, title: str, credit: str, options: dict, measures: dict) -> str:
     frame, found = table(name), figures(name, "scorecard")
-    knowledge = fuzzykb.learn(frame, frame.columns[-1], **options)
+    knowledge = fuzzykb.KnowledgeBase(
+        without_checksum(fuzzykb.learn(frame, frame.columns[-1], **options).text)
+    )
     shown = {"accuracy": "accuracy", "sensitivity": "sensitivity", "specificity": "specificity", "auc": "AUC"}
     measured = ", ".join(f"{word} {found[key]:.3f}" for key, word in shown.items())
     about = (
@@ -79,7 +81,7 @@ def ready_text(name: str, title: str, credit: str, options: dict, measures: dict
         for variable in knowledge.model.inputs
     )
     text = splice(
-        Source(without_checksum(knowledge.text)),
+        Source(knowledge.text),
         knowledge.model,
         replace(knowledge.model, about=about, inputs=inputs),
     )
