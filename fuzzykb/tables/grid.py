@@ -77,13 +77,15 @@ def extent(fields: Sequence[str]) -> int:
 
 def stored_text(cell: object) -> str:
     """A cell of a file that stores numbers and dates as such."""
-    if type(cell) is str:
-        return cell
+    if type(cell) is float:
+        text = repr(cell + 0.0).removesuffix(".0")
+        # A fourth decimal keeps a stored 1.234 from ever being taken for 1,234.
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if type(cell) is str or type(cell) is int:
+        return str(cell)
     if isinstance(cell, date | time):
         return cell.isoformat()
-    text = "" if (value := cell if type(cell) is float else plain(cell)) is None else show(value)
-    # A fourth decimal keeps a stored 1.234 from ever being taken for 1,234.
-    return text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
+    return "" if cell is None else show(plain(cell))
 
 
 def gather(records: Iterable[Record], names: list[str], source: Source, separator: str | None = None) -> Grid:

@@ -7,6 +7,7 @@ from fuzzykb.model.names import name_key
 from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known
 
+_LONGEST_UNIT = 80
 # The start of a result, which 10^9/L is not.
 FIGURE = re.compile(r"[<>≤≥=+ -]*\d(?!0 ?[\^*e]\d)")
 # What a row of units may hold besides the known units.
@@ -51,4 +52,6 @@ def is_units_row(fields: list[str], numeric: set[int]) -> bool:
 
 
 def is_unit(key: str) -> bool:
-    return is_known(key) or bool(_UNIT_LIKE.fullmatch(key) and not FIGURE.match(key))
+    return is_known(key) or bool(
+        len(key) <= _LONGEST_UNIT and _UNIT_LIKE.fullmatch(key) and not FIGURE.match(key)
+    )

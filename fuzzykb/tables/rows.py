@@ -89,12 +89,13 @@ def _header_rows(columns: list[FileColumn], grid: Grid, source: Source) -> list[
         return []
     names = [name_key(without_unit(name)) for name in grid.names]
     known, hits = set(filter(None, names)), np.zeros(len(grid.lines), int)
-    starts = {name[:1] for name in known} | {"\ufeff"}
+    starts = {name[:2] for name in known} | {"\ufeff"}  # to spare most texts the slow comparison
     for column in spelt[:_FIRST_COLUMNS]:
         chosen = ~column.numeric | (len(columns) > 1 and any(name[:1].isdigit() for name in known))
         is_name = np.zeros(len(column.texts), bool)
         is_name[chosen] = [
-            text[:1].casefold() in starts and _bare(text) in known for text in column.texts_at(chosen)
+            (text[:2].casefold() in starts or text[:1].casefold() in starts) and _bare(text) in known
+            for text in column.texts_at(chosen)
         ]
         hits += is_name[column.codes]
     found = []

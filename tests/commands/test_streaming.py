@@ -24,6 +24,13 @@ FORMS = {
     "UTF-16": lambda table: table.to_csv(index=False).encode("utf-16"),
     "quoted lines": lambda table: table.assign(notes='a "b"\nc').to_csv(index=False).encode(),
     "total": lambda table: (table.to_csv(index=False) + "\nTotal,99999999,,,\n\n").encode(),
+    "joined": lambda table: (
+        table[:900].to_csv(index=False)
+        + table[900:]
+        .assign(sugar=table["sugar"] / 100)
+        .to_csv(index=False)
+        .replace("ill\n", "ill\n,g/L,,,\n")
+    ).encode(),
     "parquet": lambda table: table.to_parquet(),
     "counted parquet": lambda table: (
         table.iloc[:, 1:].set_axis(pd.RangeIndex(5, 2005, name="id")).to_parquet()
@@ -33,7 +40,7 @@ FORMS = {
 
 @pytest.fixture
 def table(run, clinic):
-    fuzzykb.learn(clinic).save("c.rules")
+    fuzzykb.learn(clinic, units={"sugar": "mg/dL"}).save("c.rules")
     table = pd.concat([clinic] * 5, ignore_index=True)
     table["sugar"] = (table["sugar"] + 0.5).mask(table.index == 1500, 7.8).mask(table.index == 1900)
     table.insert(0, "patient_id", [f"{number:04}" for number in table.index])
@@ -59,6 +66,10 @@ def test_pieces_give_what_the_whole_gives(run, table, in_pieces, form):
     assert (pieces.stdout, pieces.stderr.splitlines()[-1]) == (whole.stdout, whole.stderr.splitlines()[-1])
     assert run("predict", "c.rules", "-", input=Path("t").read_bytes()).stdout == whole.stdout
     assert whole.stdout.count("\n") == 2001
+    assert (
+        whole.stdout == run("predict", "c.rules", "-", input=table.to_csv(index=False)).stdout
+        or "counted" in form
+    )
 
 
 def test_parquet_out_holds_what_csv_does(run, table, in_pieces):
