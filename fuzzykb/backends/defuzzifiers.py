@@ -88,6 +88,12 @@ def _of_maxima(merged: MergedSet, levels: Floats) -> Floats:
             return np.asarray(starts[firsts])
         case "largest of maxima":
             return np.maximum.reduceat(ends, firsts)
+        case "smallest magnitude of maxima":
+            nearest = np.clip(0.0, starts, ends)
+            return np.asarray(nearest[np.lexsort((np.abs(nearest), owners))[firsts]])
+        case "largest magnitude of maxima":
+            least, greatest = starts[firsts], np.maximum.reduceat(ends, firsts)
+            return np.where(greatest > -least, greatest, least)
         case "middle of first maximum":
             return np.asarray((starts[firsts] + ends[firsts]) / 2)
     widths = np.maximum((ends - starts) / (edges[-1] - edges[0]), _POINT_WIDTH)

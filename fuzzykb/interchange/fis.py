@@ -24,6 +24,7 @@ from fuzzykb.interchange.terms import sugeno_or_shaped
 from fuzzykb.interchange.vocabulary import FIS_OPERATORS, FIS_SHAPES
 from fuzzykb.model import And, Condition, Is, Number, Or
 from fuzzykb.model.expressions import walk
+from fuzzykb.model.variables import MAGNITUDE_DEFUZZIFIERS
 
 STEP_KEYS = {
     "and": "AndMethod",
@@ -32,7 +33,6 @@ STEP_KEYS = {
     "aggregation": "AggMethod",
     "defuzzification": "DefuzzMethod",
 }
-_MAXIMA = ("smallest of maxima", "largest of maxima")
 # Octave writes a hedge as hundredths after a term's number.
 _HEDGES = {0: (), 5: ("somewhat",), 20: ("very",), 30: ("extremely",), 40: ("very", "very")}
 
@@ -100,7 +100,7 @@ def read_fis(text: str) -> Draft:
     draft.rules = [_rule(entry, at, draft) for at, entry in enumerate(sections["rules"].entries, 1)]
     if not re.search(r"(?im)^[#%].*generated .*fuzzylite", text):
         _refuse_octaves_extremely(draft)
-        _by_magnitude(draft, system.line_of("DefuzzMethod"))
+        _by_magnitude(draft)
         if steps["defuzzification"] == AVERAGE:
             _conclude_zero(draft)
     stated = number(system.text("NumRules") or "0", system.line_of("NumRules"))
@@ -112,24 +112,21 @@ def read_fis(text: str) -> Draft:
     return draft
 
 
-def signed_or_by_magnitude(method: str, span: tuple[float, float], line: int) -> str:
-    """MATLAB's `som` and `lom` go by absolute value, so below zero each is our other one. It holds both ways."""
-    if method not in _MAXIMA or span[0] >= 0:
-        return method
-    if span[1] > 0:
-        message = (
-            "MATLAB's som and lom go by absolute value, which is not supported on a range that crosses 0."
-        )
-        raise Refusal(line, message)
-    return _MAXIMA[1 - _MAXIMA.index(method)]
+def matlab_maxima(span: tuple[float, float]) -> dict[str, str]:
+    """What `som` and `lom`, by the names of their signed kin, mean on this range: MATLAB goes by absolute value."""
+    signed = ("smallest of maxima", "largest of maxima")
+    meant = signed if span[0] >= 0 else signed[::-1] if span[1] <= 0 else MAGNITUDE_DEFUZZIFIERS
+    return dict(zip(signed, meant, strict=True))
 
 
-def _by_magnitude(draft: Draft, line: int) -> None:
-    for output in (output for output in draft.outputs if output.range):
-        method = signed_or_by_magnitude(
-            required(output.steps["defuzzification"]), output.range or (0, 0), line
-        )
-        output.steps = {**output.steps, "defuzzification": method}
+def _by_magnitude(draft: Draft) -> None:
+    for output in draft.outputs:
+        if output.range:
+            method = required(output.steps["defuzzification"])
+            output.steps = {
+                **output.steps,
+                "defuzzification": matlab_maxima(output.range).get(method, method),
+            }
 
 
 def _conclude_zero(draft: Draft) -> None:

@@ -3,11 +3,12 @@
 import re
 
 from fuzzykb.interchange.draft import AVERAGE, Refusal
-from fuzzykb.interchange.fis import STEP_KEYS, signed_or_by_magnitude
+from fuzzykb.interchange.fis import STEP_KEYS, matlab_maxima
 from fuzzykb.interchange.flattening import Flat, FlatRule, FlatVariable
 from fuzzykb.interchange.spelling import foreign_step, foreign_term, numbers_text
 from fuzzykb.interchange.vocabulary import FIS_OPERATORS, MATLAB_SHAPES
 from fuzzykb.model import And, Is, Or
+from fuzzykb.model.variables import MAGNITUDE_DEFUZZIFIERS
 
 _NOTES = [
     "MATLAB has no bounds for a missing value, and knows no marker for one but NaN.",
@@ -35,8 +36,7 @@ def write_fis(flat: Flat) -> str:
             raise Refusal(output.default.line, '"otherwise" has no counterpart.')
         method = output.steps["defuzzification"]
         if output.range:
-            method = signed_or_by_magnitude(method, output.range, output.line)
-            output.steps["defuzzification"] = method
+            output.steps["defuzzification"] = _matlab_method(method, output.range, output.line)
         if method == AVERAGE and (
             rule := next((r for r in flat.rules if output.name not in r.conclusions), None)
         ):
@@ -63,6 +63,16 @@ def write_fis(flat: Flat) -> str:
         for at, variable in enumerate(variables, 1):
             lines += ["", f"[{kind}{at}]", *_variable(variable)]
     return "\n".join([*lines, "", "[Rules]", *(_rule(rule, flat) for rule in flat.rules)]) + "\n"
+
+
+def _matlab_method(method: str, span: tuple[float, float], line: int) -> str:
+    meanings = matlab_maxima(span)
+    names = {meant: name for name, meant in meanings.items()} | dict(
+        zip(MAGNITUDE_DEFUZZIFIERS, meanings, strict=True)
+    )
+    if method in meanings and method not in names:
+        raise Refusal(line, f'"{method}" has no counterpart across 0: MATLAB goes by absolute value.')
+    return names.get(method, method)
 
 
 def _shared_step(flat: Flat, step: str) -> str:

@@ -3,6 +3,7 @@
 import math
 
 from fuzzykb.model import Input, Output, RuleBase, Status, Variable
+from fuzzykb.model.variables import MAGNITUDE_DEFUZZIFIERS
 
 NEWEST_FORMAT = 2
 # In format 1 these are free for classes, so a class of this name wins over the status.
@@ -20,6 +21,8 @@ def _is_newer(variable: Variable) -> bool:
         is_open = variable.range and math.isinf(variable.range[1])
         return bool(variable.usually or variable.seen or variable.measures or is_open)
     if isinstance(variable, Output):
+        if variable.defuzzifier in MAGNITUDE_DEFUZZIFIERS:
+            return True
         stated = (variable.positive, variable.tolerance)
         return bool(variable.rises_with or variable.falls_with) or stated != (None, None)
     return False

@@ -36,6 +36,8 @@ STRAIGHT_SHAPES = ("triangle", "trapezoid", "rises", "falls", "points", "singlet
 AND_OPERATORS = ("product", "minimum", "bounded", "einstein")
 OR_OPERATORS = ("maximum", "probabilistic", "sum", "einstein")
 IMPLICATIONS = ("minimum", "product", "bounded", "einstein")
+# As MATLAB's som and lom. Of two that are equally far from 0, the negative one counts.
+MAGNITUDE_DEFUZZIFIERS = ("smallest magnitude of maxima", "largest magnitude of maxima")
 DEFUZZIFIERS = (
     "centroid",
     "bisector",
@@ -43,6 +45,7 @@ DEFUZZIFIERS = (
     "mean of maxima",
     "largest of maxima",
     "middle of first maximum",
+    *MAGNITUDE_DEFUZZIFIERS,
 )
 
 

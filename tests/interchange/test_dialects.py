@@ -52,6 +52,8 @@ def plateau(method, span, start, end):
     [
         ("0 10", 2, 8, 2, 8),
         ("-10 0", -8, -2, -2, -8),
+        ("-10 10", -8, -2, -2, -8),
+        ("-10 10", -3, 5, 0, 5),
     ],
 )
 def test_matlabs_maxima_go_by_absolute_value(imported, there_and_back, span, start, end, som, lom):
