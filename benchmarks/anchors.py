@@ -25,12 +25,16 @@ def table(name: str) -> pd.DataFrame:
 
 
 def figures(name: str, method: str, **options: Any) -> dict[str, Any]:
-    """One method's entry from `fuzzykb.evaluate`, on plain stratified folds, with logistic regression's beside it."""
+    """One method's entry from `fuzzykb.evaluate`, on plain stratified folds, with logistic regression's beside it.
+
+    Like the peers, it guesses where there are gaps and takes the likeliest class, unless `cost_ratio` is given.
+    """
     frame = table(name)
+    options = options if method == "mlp" else {"cost_ratio": 1, **options}
     results = fuzzykb.evaluate(
         frame, frame.columns[-1], method, split_repeats=True, jobs=1, **options
     ).results
-    return {**results[0], "baseline": results[-1]}
+    return {**results[0], **results[0]["with_guesses"], "baseline": results[-1]}
 
 
 def for_peers(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -103,7 +103,7 @@ def leak() -> None:
         for used in (scores / np.bincount(groups, scores)[groups], scores):
             shares = cosine.histogram_shares(used[training], y[training] == 1, np.ones(400))
             accuracies.append(np.mean((np.interp(used, *shares) > 0.5)[~training] == y[~training]))
-        ours = fuzzykb.evaluate(frame.assign(Outcome=y), "Outcome", "cosine", jobs=1).results[0]
+        ours = fuzzykb.evaluate(frame.assign(Outcome=y), "Outcome", "cosine", jobs=1, cost_ratio=1).results[0]
         print_row(title, *accuracies, ours["accuracy"], np.mean(y == 0))
 
 

@@ -1,9 +1,10 @@
 """Accuracy and fitting time of `scorecard` and `aci`, beside the peers. Needs ex-fuzzy and imodels.
 
-python benchmarks/learning.py [accuracy] [speed] [search]
+python benchmarks/learning.py [accuracy] [speed] [classes] [search]
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from anchors import (
     CORE,
     DATA,
     MORE,
+    cpu_seconds,
     figures,
     our_seconds,
     peer_seconds,
@@ -20,6 +22,7 @@ from anchors import (
     training_rows,
 )
 
+import fuzzykb
 from fuzzykb.learners import aci
 from fuzzykb.learners.recipe import Recipe
 from fuzzykb.tables import prepare
@@ -31,7 +34,7 @@ def accuracy() -> None:
     rows = {}
     for name in CORE + MORE:
         found = figures(name, "scorecard")
-        best = peers[name][["logistic regression", "gradient boosting"]].max()
+        best = peers[name].max()
         rows[name] = [
             found["accuracy"],
             found["auc"],
@@ -74,6 +77,20 @@ def speed() -> None:
             print_row(method, title, ours, peer, theirs, f"{theirs / ours:.0f}x")
 
 
+def classes() -> None:
+    """5,000 patients x 20 measurements, scattered around a random centre for each class."""
+    counts, rng = (10, 25, 50), np.random.default_rng(0)
+    frames = []
+    for count in counts:
+        kinds = rng.integers(count, size=5000)
+        values = 100 + 10 * (rng.normal(size=(count, 20))[kinds] + rng.normal(size=(5000, 20)))
+        frames.append(pd.DataFrame(values.round(1)).add_prefix("x").assign(kind=[f"k{k}" for k in kinds]))
+    print_heading("CPU seconds", *(f"{count} classes" for count in counts))
+    for method in ("scorecard", "aci"):
+        learn = partial(fuzzykb.learn, method=method)
+        print_row(method, *(f"{cpu_seconds(learn, [frame]):.1f}" for frame in frames))
+
+
 def search() -> None:
     """The best quality that one colony finds, against random rules with as many evaluations; 20 runs each."""
     print_heading("table", "evaluations", "colony", "random", "colony ahead", "random ahead")
@@ -113,5 +130,5 @@ def _race(candidates, quality, heuristic, rng) -> tuple[int, float, float]:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["accuracy", "speed", "search"]:
-        {"accuracy": accuracy, "speed": speed, "search": search}[part]()
+    for part in sys.argv[1:] or ["accuracy", "speed", "classes", "search"]:
+        {"accuracy": accuracy, "speed": speed, "classes": classes, "search": search}[part]()

@@ -32,7 +32,7 @@ FILES = {
     ),
     "wpbc": (
         "wpbc",
-        "Recurrence of breast cancer, learned: no more accurate than saying no to everyone",
+        "Recurrence of breast cancer, learned: little better than chance",
         f"Wisconsin Prognostic Breast Cancer. Wolberg, Street and Mangasarian (1995). {UCI}",
         {},
     ),
@@ -58,7 +58,7 @@ MEASURES = {
 
 
 def ready_text(name: str, title: str, credit: str, options: dict, measures: dict) -> str:
-    frame, found = table(name), figures(name, "scorecard")
+    frame, found = table(name), figures(name, "scorecard", cost_ratio=None)
     knowledge = fuzzykb.KnowledgeBase(
         without_checksum(fuzzykb.learn(frame, frame.columns[-1], **options).text)
     )
@@ -67,7 +67,7 @@ def ready_text(name: str, title: str, credit: str, options: dict, measures: dict
     about = (
         ("title", title),
         ("source", credit),
-        ("note", f"The method's 10-fold cross-validation on this table: {measured}."),
+        ("note", f"The method's 10-fold cross-validation on this table, with guesses: {measured}."),
         (
             "note",
             "An example from one public table. It is not validated elsewhere, and not for clinical use.",

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.assembly import Draft, assemble_winners
 from fuzzykb.learners.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.colony import Colony, Quality, entropy, prune, sensitivity_times_specificity
-from fuzzykb.learners.options import option
+from fuzzykb.learners.options import WeighingOptions, option
 from fuzzykb.learners.partitions import with_terms
+from fuzzykb.learners.screening import Screen
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.winner_sets import WinnerSet
 from fuzzykb.model import Reasoning, RuleBase
@@ -25,17 +27,20 @@ _MOST_ROWS = 5000
 _KEPT, _KEPT_SINGLES, _KEPT_TELLING = 16, 10, 3
 # What a condition must add to a rule's quality to stay in it.
 _CONDITION_COST = 0.01
+# By default the classes share this many colonies, with 2 to 6 each.
+_COLONIES = 60
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(WeighingOptions):
     max_rules: int | None = option(None, "The most rules to write. Each method has its own default.")
     max_conditions: int = option(4, "The most conditions in a rule.", most=20)
-    balanced: bool = option(False, "Count every class alike, however rare it is.", bool)
     ants: int = option(48, "Ants in each generation.", most=10_000)
     generations: int = option(15, "The most generations of a search.")
     patience: int = option(3, "Generations without an improvement before a search stops.")
-    colonies: int = option(6, "The most colonies for each class.")
+    colonies: int | None = option(
+        None, "The most colonies for each class: 6, or fewer with over ten classes."
+    )
     max_change: int = option(2, "The most conditions that an ant changes.", most=20)
     deposit: float = option(5.0, "Pheromone gained for each unit of improvement.", float, 0, 100)
 
@@ -101,11 +106,17 @@ def fit(task: Task, options: Options) -> RuleBase:
             floor.clip(default.conclusions[0].weight, None, out=floor)
     locked = task.expert.locked_conditions if task.expert else []
     pool: dict[tuple[int, ...], None] = {}
-    for turn in range(options.colonies):
+    screen = Screen.of(task, candidates, known, rows)
+    turns = options.colonies or int(np.clip(_COLONIES // task.classes, 2, 6))
+    for turn in range(turns):
         # Each colony looks hardest at the patients whom the rules so far serve worst.
         attention = weights * chooser.doubt()
         for label in range(task.classes):
-            found = _find_rules(colony, *appraise(known, class_shares(1 * (y != label), attention, 2)))
+            quality, heuristic = appraise(known, class_shares(1 * (y != label), attention, 2))
+            found = _find_rules(colony, quality, heuristic, screen, label)
+            found = found[screen.allows(found, label) & screen.supports(firings(known, found), label)]
+            if not len(found):
+                continue
             betas = firings(known, found) @ shares
             # A rule belongs to the class that it fires most for, unless that leaves a class with none.
             own = betas.argmax(axis=1) == label
@@ -124,14 +135,19 @@ def fit(task: Task, options: Options) -> RuleBase:
                 grades = certainty(fired @ shares, labels).clip(0.01, 1).round(2)
                 lengths = (rules != candidates.blank).sum(axis=1)
                 chooser.offer(fired, firings(as_run, rules), grades, label, lengths)
-            task.progress((turn + (label + 1) / task.classes) / options.colonies)
+            task.progress((turn + (label + 1) / task.classes) / turns)
         if not chooser.improve():
             break
+    if not pool:
+        raise FuzzyKBError("no condition holds for enough patients of one class to make a rule.")
     return _as_model(task, candidates, np.array(list(pool))[chooser.winners()])
 
 
-def _find_rules(colony: Colony, quality: Quality, heuristic: Floats) -> Integers:
-    blank = colony.candidates.blank
+def _find_rules(colony: Colony, merit: Quality, appeal: Floats, screen: Screen, label: int) -> Integers:
+    def quality(rules: Integers) -> Floats:
+        return merit(rules) - ~screen.allows(rules, label)
+
+    blank, heuristic = colony.candidates.blank, appeal * screen.permitted[label, :-1] + 1e-9
     singles = np.full((blank, colony.max_conditions), blank)
     singles[:, 0] = np.arange(blank)
     best = np.argsort(-quality(singles), kind="stable")[:_KEPT_SINGLES]

@@ -1,12 +1,12 @@
 """Sugeno rules by ANFIS. docs/methods/anfis.md lists where it departs from its papers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzykb.learners.hybrid import blocks_of, choose_start, train
 from fuzzykb.learners.network import Network, Objective
-from fuzzykb.learners.options import option
+from fuzzykb.learners.options import WeighingOptions, option
 from fuzzykb.learners.sugeno_table import SugenoTable
 from fuzzykb.learners.task import Progress, Task
 from fuzzykb.learners.wrapper import MAX_INPUTS_HELP, SelectorOptions, Wrapper
@@ -15,10 +15,12 @@ from fuzzykb.model import RuleBase
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "ANFIS", True, False
 
 _INPUTS = 8
+# At this penalty every rule has much the same formula.
+_MOST_POOLING = 100.0
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(WeighingOptions):
     max_rules: int = option(6, "The most rules to write.", most=100)
     max_conditions: int = option(3, "The most conditions in a rule.")
     max_inputs: int | None = option(None, MAX_INPUTS_HELP)
@@ -32,6 +34,8 @@ def fit(task: Task, options: Options) -> RuleBase:
 
 def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTable, Network, Objective]:
     count = len(task.data.inputs)
+    if options.balanced and task.classes:
+        task = replace(task, weights=task.weights / np.bincount(task.data.y, task.weights)[task.data.y])
     most = options.max_inputs or (count if task.selected else _INPUTS)
     wrapper = Wrapper(task, SelectorOptions(most))
     used = wrapper.forward()
@@ -48,4 +52,9 @@ def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTab
         sizes = [1]
     blocks = blocks_of(task.data.y[table.rows] if task.classes else np.zeros_like(table.rows))
     start, objective = choose_start(table.objective, sizes, blocks, task.rng)
-    return table, train(start, objective, options.epochs, progress), objective
+    network = train(start, objective, options.epochs, progress)
+    # No formula may contradict a trend, so rules that are held closer together blend into none that does.
+    while table.contradicts(network) and objective.pooling < _MOST_POOLING:
+        objective = replace(objective, pooling=10 * objective.pooling)
+        network = train(start, objective, options.epochs)
+    return table, network, objective

@@ -36,7 +36,8 @@ def fit(task: Task, options: Options) -> RuleBase:
         task.rng,
         lambda share: task.progress((1 + 3 * share) / 4),
     )
-    return table.as_model(objective.bounded(decoded(best, network)))
+    tuned = objective.bounded(decoded(best, network))
+    return table.as_model(network if table.contradicts(tuned) else tuned)
 
 
 def encoded(network: Network) -> Floats:

@@ -10,8 +10,9 @@ from fuzzykb.learners.assembly import Draft, assemble_winners
 from fuzzykb.learners.association_rules import rules_from
 from fuzzykb.learners.candidates import Candidates, Degrees, correlations, firings
 from fuzzykb.learners.itemsets import Miner, Tally
-from fuzzykb.learners.options import option
+from fuzzykb.learners.options import WeighingOptions, option
 from fuzzykb.learners.partitions import with_terms
+from fuzzykb.learners.screening import Screen
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.winner_sets import WinnerSet
 from fuzzykb.model import RuleBase
@@ -29,12 +30,11 @@ _ROUNDS, _OFFERED = 4, 10
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(WeighingOptions):
     max_rules: int | None = option(
         None, "The most rules to write: 12, or two for each class if that is more."
     )
     max_conditions: int = option(3, "The most conditions in a rule.", most=20)
-    balanced: bool = option(False, "Count every class alike, however rare it is.", bool)
     min_support: float = option(0.1, "The least share of its class that a rule must cover.", float, 1e-6, 1)
 
 
@@ -78,10 +78,12 @@ def fit(task: Task, options: Options) -> RuleBase:
     known = candidates.degrees(values)
     as_run = candidates.degrees(task.filled[:, rows]) if np.isnan(values).any() else known
     members = (y == np.arange(task.classes)[:, None]).astype(np.float32)
-    mined = {
-        label: mine_class(candidates, known, members[label], weights, options)
-        for label in np.unique(y).tolist()
-    }
+    screen, mined = Screen.of(task, candidates, known, rows), {}
+    for label in np.unique(y).tolist():
+        rules = mine_class(
+            candidates, known * screen.permitted[label, :, None], members[label], weights, options
+        )
+        mined[label] = rules[screen.allows(rules, label) & screen.supports(firings(known, rules), label)]
     if not any(map(len, mined.values())):
         raise FuzzyKBError("no frequent rule tells the classes apart. Lower --min-support.")
     chooser, pool = WinnerSet(y, weights, task.classes, most_rules), []

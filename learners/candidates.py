@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzykb.learners.floors import patient_floor
 from fuzzykb.learners.partitions import partition
 from fuzzykb.model import Condition, Input, Is, Term
 from fuzzykb.model.cells import Floats, Integers
@@ -12,8 +13,6 @@ from fuzzykb.model.expressions import all_of
 from fuzzykb.program.shapes import membership
 
 Degrees = NDArray[np.float32]
-
-_FEWEST_PATIENTS, _ROWS_FOR_PRIVACY = 2.5, 30
 
 
 def degrees_of(test: Is, variable: Input, values: Floats) -> Floats:
@@ -25,6 +24,16 @@ def degrees_of(test: Is, variable: Input, values: Floats) -> Floats:
         assert term, "candidates only reach along an edge that the term has"
         degrees = membership(term, values)
     return 1 - degrees if test.negated else degrees
+
+
+def with_average_in_gaps(table: Degrees) -> Degrees:
+    """Gives each NaN, in place, the average of its row, so that a gap tells nothing."""
+    gaps = np.isnan(table)
+    if gaps.any():
+        np.copyto(table, 0, where=gaps)
+        averages = table.sum(axis=1) / np.maximum(table.shape[1] - np.count_nonzero(gaps, axis=1), 1)
+        np.copyto(table, averages[:, None], where=gaps)
+    return table
 
 
 def tests_of(variable: Input) -> list[Is]:
@@ -43,10 +52,8 @@ def tests_of(variable: Input) -> list[Is]:
     ):  # an expert's terms, which may overlap or leave gaps
         return tests + [replace(test, negated=True) for test in tests]
     if len(names) > 2:
-        # "not small" is "at least" the second term, and reads better.
-        tests += [Is(variable.name, names[0], True), Is(variable.name, names[-1], True)]
-        tests += [Is(variable.name, name, reach="at least") for name in names[2:-1]]
-        tests += [Is(variable.name, name, reach="at most") for name in names[1:-2]]
+        tests += [Is(variable.name, name, reach="at least") for name in names[1:-1]]
+        tests += [Is(variable.name, name, reach="at most") for name in names[1:-1]]
     return tests
 
 
@@ -76,14 +83,11 @@ class Candidates:
         table = np.ones((self.blank + 1, values.shape[1]), np.float32)
         for at, (test, owner) in enumerate(zip(self.tests, self.owners, strict=False)):
             table[at] = degrees_of(test, self.inputs[owner], values[owner])
-        gaps = np.isnan(table)
-        if gaps.any():
-            averages = np.nansum(table, axis=1) / np.maximum((~gaps).sum(axis=1), 1)
-            np.copyto(table, averages[:, None], where=gaps)
-        if values.shape[1] >= _ROWS_FOR_PRIVACY:
-            # A rule that singles out one or two patients would be their record, so such a test says nothing.
-            sizes = table.sum(axis=1)
-            table[sizes < _FEWEST_PATIENTS], table[sizes > values.shape[1] - _FEWEST_PATIENTS] = 0, 1
+        # A test that singles out a few patients would be their record, so it says nothing. Gaps count for nobody.
+        floor, sizes = patient_floor(values.shape[1]) / 2, np.nansum(table, axis=1)
+        rest = np.count_nonzero(~np.isnan(values), axis=1)[self.owners] - sizes
+        with_average_in_gaps(table)
+        table[sizes < floor], table[rest < floor] = 0, 1
         return table
 
     def only(self, rules: Integers) -> tuple["Candidates", Integers]:

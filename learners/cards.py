@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.learners.additive import Additive, Fit
-from fuzzykb.learners.ramps import Part, Ramps
-from fuzzykb.learners.stories import Entry, Premise
+from fuzzykb.learners.ramps import Part, Premise, Ramps
+from fuzzykb.learners.stepwise import Stepwise
 from fuzzykb.model import Call, Conclusion, Input, Number, Output, Reasoning, Ref, Rule, RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import all_of
@@ -19,13 +18,12 @@ DOUBLING = 10
 Card = dict[Premise, Floats]
 
 
-def round_card(
-    model: Additive, fit: Fit, entries: list[Entry], unit: float, origin: float
-) -> tuple[Card, Floats]:
+def round_card(search: Stepwise, unit: float, origin: float) -> tuple[Card, Floats]:
     """The card, and what it expects of each patient. A total is `origin` + `unit` points for each 1 of the model's."""
+    model, fit, entries, ramps = search.model, search.fit, search.entries, search.ramps
     width = model.width
     signs = np.array([entry.sign for entry in entries])
-    points = signs * (signs * fit.coefficients[width:] * unit).round().clip(0, np.inf)
+    points = signs * (signs * fit.coefficients[width:] * unit).round().clip(1, np.inf)
     # The baseline is fitted again, to take up what rounding has moved.
     offset = ((fit.classes[width:] == np.arange(width)[:, None]) * points / unit) @ fit.rows[width:]
     constants = model.fit(
@@ -37,9 +35,12 @@ def round_card(
     for entry, amount in zip(entries, points, strict=True):
         card.setdefault(entry.premise, np.zeros(width))[entry.label] = amount
     for premise, amounts in list(card.items()):
-        if len(premise) == 1 and amounts.sum() < 0:  # "low adds" reads better than "high takes away"
+        part, opposite = premise[0], Part(premise[0].test, not premise[0].flipped)
+        # A sign that is there reads better than one that is absent, and "low adds" than "high takes away".
+        is_better = ramps.is_negative(part) or (amounts.sum() < 0 and not ramps.is_negative(opposite))
+        if len(premise) == 1 and is_better:
             baseline += card.pop(premise)
-            card[(Part(premise[0].test, not premise[0].flipped),)] = -amounts
+            card[(opposite,)] = -amounts
     ranked = sorted(
         (premise for premise in card if card[premise].any()), key=lambda p: -np.abs(card[p]).max()
     )
@@ -70,7 +71,7 @@ def points_per_unit(spread: float) -> float:
 def number_rules(card: Card, ramps: Ramps, output: Output, per_unit: float) -> RuleBase:
     """A target on a small scale is a total of whole points, divided by `per_unit`."""
     name = output.name if per_unit == 1 else f"{output.name}_points"
-    while name_key(name) in (name_key(variable.name) for variable in ramps.candidates.inputs):
+    while name_key(name) in (name_key(variable.name) for variable in ramps.inputs):
         name += "_"
     inputs, rules = _rules(
         card, ramps, [(Conclusion(name, weight=float(amounts[0])),) for amounts in card.values()]

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.assembly import Draft, assemble
 from fuzzykb.learners.farthest import farthest_pair
-from fuzzykb.learners.options import option
+from fuzzykb.learners.options import WeighingOptions, option
 from fuzzykb.learners.similarity import Score, Space, unit_length
 from fuzzykb.learners.task import Task
-from fuzzykb.model import Is, Let, Reasoning, RuleBase, Term
+from fuzzykb.learners.trends import Trends
+from fuzzykb.model import Input, Is, Let, Reasoning, RuleBase, Term
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import name_key, show
 from fuzzykb.model.positive import positive_class
@@ -26,9 +27,8 @@ _CUTS = np.arange(0, 0.91, 0.05).round(2)
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(WeighingOptions):
     max_rules: int | None = option(None, "The most rules to write: one for each class.")
-    balanced: bool = option(False, "Count every class alike, however rare it is.", bool)
     classifier: int | None = option(
         None, "Score against the first or the second class alone, not both.", most=2
     )
@@ -87,6 +87,8 @@ def best_cut(degrees: Floats, y: Integers, weights: Floats, default: int) -> flo
 
 
 def fit(task: Task, options: Options) -> RuleBase:
+    from scipy.optimize import isotonic_regression  # slow to import, and every command loads this module
+
     _check(task, options)
     y, values, output = task.data.y, task.data.values, task.output(Reasoning.SINGLE_WINNER)
     sizes = np.bincount(y, task.weights, task.classes)
@@ -99,10 +101,13 @@ def fit(task: Task, options: Options) -> RuleBase:
     lets, rules, degrees = [], [], np.zeros((task.classes, len(y)))
     # Two classes share a score that rises toward the positive one. With more, each has its own.
     shared = task.classes == 2
+    shown = _directions(task, space, points)
     for label in [positive_class(output, sizes.tolist())] if shared else np.flatnonzero(sizes).tolist():
-        score = _score(space, points, y, label, options)
+        score = _score(space, points, y, label, options, shown[label])
         scores = score.values(drawn)
         centres, shares = histogram_shares(scores, y == label, weights)
+        if shared and not options.classifier:  # or the sickest patients could look the least ill
+            shares = isotonic_regression(shares).x.round(2)
         sets = {label: shares, 1 - label: (1 - shares).round(2)} if shared else {label: shares}
         terms = {at: _term(f"like_{words[at]}", centres, heights) for at, heights in sets.items()}
         name = _free_name("score" if shared else f"score_{words[label]}", task)
@@ -124,12 +129,21 @@ def _check(task: Task, options: Options) -> None:
         task.notes.append(f"With extremes {options.extremes}, the formula may give away a patient's record.")
 
 
-def _score(space: Space, points: Floats, y: Integers, label: int, options: Options) -> Score:
+def _directions(task: Task, space: Space, points: Floats) -> Floats:
+    """By (class, axis): 1 or -1 where the class is clearly commoner at one end, and else 0."""
+    owners = [at for at, _ in space.axes]
+    values = np.where(np.isnan(task.data.values[owners]), np.nan, points.T)
+    return Trends.of((Input(""),) * len(owners), values, task.data.y, task.classes).directions.astype(float)
+
+
+def _score(space: Space, points: Floats, y: Integers, label: int, options: Options, shown: Floats) -> Score:
     members = y == (options.classifier - 1 if options.classifier else label)
     pair = np.array(references(points, members, options.extremes))
     if options.true_cosine:
         pair, points = unit_length(pair), unit_length(points)
     direction = pair[1] if options.classifier else _best_mix(points @ pair.T, members) @ pair
+    if not options.classifier and (direction * shown > 0).any():
+        direction = direction * (direction * shown >= 0)
     return space.score(direction, points, options.true_cosine)
 
 

@@ -1,6 +1,6 @@
 """Ant-Miner: an ordered list of crisp rules. docs/methods/daco.md lists where it departs from its paper."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from fuzzykb.learners.assembly import Draft, assemble
 from fuzzykb.learners.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.colony import Pheromone, entropy, prune, sensitivity_times_specificity
 from fuzzykb.learners.cuts import crisp_candidates, crisp_condition
-from fuzzykb.learners.options import option
+from fuzzykb.learners.decision_lists import ListJudge, decided
+from fuzzykb.learners.floors import FEWEST_PATIENTS, patient_floor, share_words
+from fuzzykb.learners.options import WeighingOptions, option
+from fuzzykb.learners.screening import Screen
 from fuzzykb.learners.task import Task
 from fuzzykb.model import Reasoning, RuleBase
 from fuzzykb.model.cells import Floats, Integers
@@ -24,13 +27,14 @@ _CUTS = 11
 _LAYING = 6
 # What a condition must add to a rule's quality to stay in it.
 _CONDITION_COST = 0.01
+# Below the quality of any rule that is allowed.
+_BARRED = -1.0
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(WeighingOptions):
     max_rules: int | None = option(None, "The most rules to write: 8, or two for each class if that is more.")
     max_conditions: int = option(3, "The most conditions in a rule.", most=20)
-    balanced: bool = option(False, "Count every class alike, however rare it is.", bool)
     ants: int = option(48, "Ants in each generation.", most=10_000)
     generations: int = option(15, "The most generations of a colony.")
     patience: int = option(3, "Generations without a better rule before a colony stops.")
@@ -40,11 +44,17 @@ class Options:
 
 @dataclass(frozen=True)
 class Uncovered:
-    """The patients whom no rule has yet taken. `cases` is their weight, by (patient, class)."""
+    """The patients whom no rule has yet taken. `cases` is their weight, by (patient, class).
+
+    A rule must pass the `screen`, and cover a weight of `fewest` of its class. With `only`, that is its class.
+    """
 
     degrees: Degrees
     cases: Degrees
     strictness: float
+    screen: Screen | None = None
+    fewest: Floats | None = None
+    only: int | None = None
 
     def counts(self, rules: Integers) -> Floats:
         return (firings(self.degrees, rules) @ self.cases).astype(float)
@@ -52,17 +62,26 @@ class Uncovered:
     def quality(self, rules: Integers) -> Floats:
         """Sensitivity x specificity^strictness, for the commonest class among those that a rule covers."""
         counts, totals = self.counts(rules), self.cases.sum(axis=0, dtype=float)
-        own, size = counts.max(axis=1), totals[counts.argmax(axis=1)]
+        labels = counts.argmax(axis=1) if self.only is None else np.full(len(rules), self.only)
+        own, size = counts[np.arange(len(rules)), labels], totals[labels]
         sensitivity = own / np.maximum(size, 1e-9)
         false_alarms = ((counts.sum(axis=1) - own) / np.maximum(totals.sum() - size, 1e-9)).clip(0, 1)
         shares = np.stack([sensitivity, 1 - (1 - false_alarms) ** self.strictness], axis=-1)
         lengths: Integers = (rules != len(self.degrees) - 1).sum(axis=1)
-        return sensitivity_times_specificity(shares) - _CONDITION_COST * lengths
+        quality = sensitivity_times_specificity(shares) - _CONDITION_COST * lengths
+        if self.screen is None or self.fewest is None:
+            return quality
+        return np.where(self.screen.allows(rules, labels) & (own >= self.fewest[labels]), quality, _BARRED)
 
     def heuristic(self) -> Floats:
         """log2(classes) - a term's entropy, with the classes made equal in size, times its coverage."""
-        totals = self.cases.sum(axis=0, dtype=float)
-        shares = (self.degrees[:-1] @ self.cases)[:, totals > 0] / totals[totals > 0]
+        cases = self.cases
+        if self.only is not None:
+            cases = np.c_[cases[:, self.only], cases.sum(axis=1) - cases[:, self.only]]
+        totals = cases.sum(axis=0, dtype=float)
+        shares = (self.degrees[:-1] @ cases)[:, totals > 0] / totals[totals > 0]
+        if self.only is not None:  # a term that the class lacks is no guide
+            shares[shares[:, 0] < shares[:, -1]] = 0
         information = (np.log2(shares.shape[1]) - entropy(shares)).clip(0, None)
         return np.asarray(information * shares.max(axis=1) + 1e-4)
 
@@ -84,12 +103,12 @@ def construct(
 
 
 def search(left: Uncovered, owners: Integers, rng: np.random.Generator, options: Options) -> Integers | None:
-    """One colony's best rule, or None if no term covers enough cases."""
+    """One colony's best rule, or None if it finds none that is allowed."""
     usable = left.degrees[:-1] @ left.cases.sum(axis=1) >= options.min_cases
     if not usable.any():
         return None
     trail, blank = Pheromone(left.heuristic() * usable), len(owners) - 1
-    best, best_quality, idle = None, -np.inf, 0
+    best, best_quality, idle = None, _BARRED, 0
     for _ in range(options.generations):
         rules = construct(left, owners, trail, rng, options)
         rules = prune(rules[np.argsort(-left.quality(rules), kind="stable")[:_LAYING]], left.quality, blank)
@@ -118,13 +137,18 @@ def fit(task: Task, options: Options) -> RuleBase:
     if not options.balanced:
         cases *= np.bincount(y, weights, task.classes)
     cases *= len(y) / cases.sum()
+    screen = Screen.of(task, candidates, degrees, rows)
+    sizes = screen.members.sum(axis=1, dtype=float).clip(1e-9, None)
+    fewest = np.minimum(min(patient_floor(len(y)), options.min_cases), sizes / 2) / sizes
+    fewest *= cases.sum(axis=0) * (1 - 1e-4)
+    everyone = Uncovered(degrees, cases, options.strictness, screen, fewest)
     found: list[Integers] = []
     remaining = cases.copy()
     while len(found) < most_rules:
         totals, present = remaining.sum(axis=0), remaining.any(axis=1)
         if found and totals.sum() - totals.max() < 1:
             break
-        left = Uncovered(np.ascontiguousarray(degrees[:, present]), remaining[present], options.strictness)
+        left = replace(everyone, degrees=np.ascontiguousarray(degrees[:, present]), cases=remaining[present])
         if (rule := search(left, candidates.owners, task.rng, options)) is None:
             break
         found.append(rule)
@@ -132,46 +156,24 @@ def fit(task: Task, options: Options) -> RuleBase:
         task.progress(len(found) / most_rules)
     if not found:
         raise FuzzyKBError(f"no condition covers {options.min_cases} patients. Lower --min-cases.")
-    rules = _shortened(np.array(found), degrees, cases)
-    return _as_model(task, candidates, rules, _decided(firings(degrees, rules), cases).argmax(axis=1))
-
-
-def _decided(fired: Degrees, cases: Degrees) -> Degrees:
-    """By (rule, class): the cases that each rule of a list is the first to match, then those left over."""
-    everyone = np.ones((1, fired.shape[1]), np.float32)
-    reaching = np.concatenate([everyone, 1 - fired]).cumprod(axis=0)
-    return np.asarray((reaching * np.concatenate([fired, everyone])) @ cases)
-
-
-def _shortened(rules: Integers, degrees: Degrees, cases: Degrees) -> Integers:
-    """The list without the rules and conditions that put too few patients right to be worth reading."""
-    blank = len(degrees) - 1
-
-    def right(rules: Integers) -> float:
-        return float(_decided(firings(degrees, rules), cases).max(axis=1).sum())
-
-    # Chance alone moves the number of mistakes by about its square root.
-    price = max(1.0, len(cases) - right(rules)) ** 0.5 / 2
-    while True:
-        shorter = [np.delete(rules, at, axis=0) for at in range(len(rules)) if len(rules) > 1]
-        shorter += [rules[:at] for at in range(1, len(rules) - 1)]
-        used = rules != blank
-        for at, slot in np.argwhere(used & (used.sum(axis=1, keepdims=True) > 1)):
-            shorter.append(rules.copy())
-            shorter[-1][at, slot] = blank
-        best = max([*shorter, rules], key=lambda rules: right(rules) - price * (rules != blank).sum())
-        if best is rules:
-            return rules
-        rules = best
+    as_run = candidates.degrees(task.filled[:, rows]) if np.isnan(task.data.values).any() else degrees
+    judge = ListJudge(degrees, as_run, cases, screen, fewest)
+    rules = judge.shortened(np.array(found))
+    labels = judge.decided(rules).argmax(axis=1)
+    for label in np.setdiff1d(np.arange(task.classes), labels).tolist() if options.cost_ratio is None else []:
+        # The class has a rule of its own, even at a cost in accuracy, so that it can be the answer.
+        if (rule := search(replace(everyone, only=label), candidates.owners, task.rng, options)) is not None:
+            rules, labels = judge.with_rule(rules, labels, rule, label, most_rules)
+    return _as_model(task, candidates, rules, labels)
 
 
 def _as_model(task: Task, candidates: Candidates, rules: Integers, labels: Integers) -> RuleBase:
     used, rules = candidates.only(rules)
     members = np.eye(task.classes, dtype=np.float32)[task.data.y]
-    decided = _decided(firings(used.degrees(task.filled), rules), members)
+    counted_by_rule = decided(firings(used.degrees(task.filled), rules), members)
     drafts = [
         Draft(None if rule is None else crisp_condition(used, rule), label, comment=_comment(counts, label))
-        for rule, label, counts in zip([*rules, None], labels.tolist(), decided, strict=True)
+        for rule, label, counts in zip([*rules, None], labels.tolist(), counted_by_rule, strict=True)
     ]
     return assemble(task.data.inputs, task.output(Reasoning.FIRST_MATCH), drafts)
 
@@ -179,5 +181,7 @@ def _as_model(task: Task, candidates: Candidates, rules: Integers, labels: Integ
 def _comment(counts: Degrees, label: int) -> str:
     """In a list, a rule's figures leave out the patients whom an earlier rule took."""
     size = round(float(counts.sum()))
-    precision = f", precision {counts[label] / counts.sum():.0%}" if size else ""
-    return f"Support {counted(size, 'patient')} of those who reach this rule{precision}."
+    if size < FEWEST_PATIENTS:
+        return f"Support under {FEWEST_PATIENTS} patients of those who reach this rule."
+    precision = share_words(float(counts[label]), size)
+    return f"Support {counted(size, 'patient')} of those who reach this rule, precision {precision}."

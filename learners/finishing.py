@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.engine.trace import rule_firings
+from fuzzykb.engine.trace import firing_bounds, known
 from fuzzykb.graph import RuleGraph
 from fuzzykb.learners.expert import Expert
+from fuzzykb.learners.floors import FEWEST_PATIENTS, share_words, support_words
 from fuzzykb.learners.limits import with_limits, with_positive
 from fuzzykb.learners.task import Task
 from fuzzykb.model import Input, Output, Rule, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Column, Floats, State
 from fuzzykb.model.expressions import variables_in
-from fuzzykb.model.names import counted, name_key, show
+from fuzzykb.model.names import name_key, show
 from fuzzykb.model.rulebase import OTHERWISE
 from fuzzykb.tables.columns import name_words
 
@@ -25,7 +26,19 @@ _NAME_WIDTH = 24
 def tidied(model: RuleBase) -> RuleBase:
     """With a name for each rule, and only the inputs that the rules use."""
     model = replace(model, rules=_named(model.rules))
-    used = RuleGraph(model).inputs_of(*(output.name for output in model.outputs))
+    read = RuleGraph(model).inputs_of(*(output.name for output in model.outputs))
+    directed = {name for output in model.outputs for name in (*output.rises_with, *output.falls_with)}
+    used = [variable for variable in model.inputs if variable in read]
+    unused = directed - {variable.name for variable in used}
+    outputs = tuple(
+        replace(
+            output,
+            rises_with=tuple(name for name in output.rises_with if name not in unused),
+            falls_with=tuple(name for name in output.falls_with if name not in unused),
+        )
+        for output in model.outputs
+    )
+    model = replace(model, outputs=outputs)
     # Nothing is assumed for a patient with no input at all, so a lone input's `assume` would mislead.
     return replace(model, inputs=tuple(used) if used[1:] else tuple(replace(v, assume=None) for v in used))
 
@@ -34,15 +47,28 @@ def finish(model: RuleBase, task: Task) -> RuleBase:
     model = tidied(model)
     names = [variable.name for variable in task.data.inputs]
     used = [names.index(variable.name) for variable in model.inputs]
-    values = task.filled[used]
-    comments = {
-        name: _comment(rule, output, firing, task)
-        for output in model.outputs
-        for name, (rule, firing) in rule_firings(model, output, values).items()
-    }
+    comments = _comments(model, task, used)
     model = with_positive(replace(model, inputs=tuple(map(_with_possible_range, model.inputs))), task)
     has_gaps = not task.data.image_source  # an image has all of its features or none
     return _commented(with_limits(model, task, task.data.values[used], set(names), has_gaps), comments)
+
+
+def _comments(model: RuleBase, task: Task, used: list[int]) -> dict[str, str]:
+    """By rule name. Gaps are filled as in learning, except where `is missing` must see them."""
+    columns = [
+        Column(task.data.values[at], (np.isnan(task.data.values[at]) * State.MISSING).astype(np.uint8))
+        if variable.name in model.blanks_read
+        else Column(task.filled[at])
+        for variable, at in zip(model.inputs, used, strict=True)
+    ]
+    blocks = [found for _, found in firing_bounds(model, columns, len(task.weights))]
+    return {
+        rule.name: _comment(rule, output, firing, task)
+        for output in model.outputs
+        for rule, firing in zip(
+            model.rules_for(output), np.hstack([known(block[output.name]) for block in blocks]), strict=True
+        )
+    }
 
 
 def _with_possible_range(variable: Input) -> Input:
@@ -85,14 +111,17 @@ def _named(rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
 
 def _comment(rule: Rule, output: Output, firing: Floats, task: Task) -> str:
     """Support and precision, with each patient counted by how far the rule fires for them."""
-    firing = np.nan_to_num(firing)
-    support, y = float(firing.sum()), task.data.y
+    firing, y = np.nan_to_num(firing) * task.heads, task.data.y
+    support, everyone = float(firing.sum()), round(task.heads.sum())
     if rule.condition is None or not support:
         return ""
-    text = f"Support {counted(round(support), 'patient')} ({support / len(y):.0%})"
+    text = f"Support {support_words(support, everyone)}"
     if not output.categories:
-        return f"{text}. Their mean is {firing @ y / support:.4g}, against {y.mean():.4g} overall."
+        means = f" Their mean is {firing @ y / support:.4g}, against {task.heads @ y / everyone:.4g} overall."
+        return f"{text}.{means if FEWEST_PATIENTS <= support <= everyone - FEWEST_PATIENTS else ''}"
     main = max((c for c in rule.conclusions if c.output == output.name), key=lambda c: c.weight)
-    members = y == output.position(main.label)
-    overall = f"{members.mean():.0%} of all are {show(main.label)}"
-    return f"{text}, precision {firing @ members / support:.0%} ({overall})."
+    members, label = y == output.position(main.label), show(main.label)
+    own, overall = share_words(firing @ members, support), share_words(task.heads @ members, everyone)
+    if main.weight < 0:
+        return f"{text}, of whom {own} are {label} ({overall} of all are)."
+    return f"{text}, precision {own} ({overall} of all are {label})."

@@ -45,7 +45,11 @@ def with_limits(model: RuleBase, task: Task, values: Floats, names: set[str], st
     # Nothing is assumed for a patient with no input at all, so a lone input's `assume` would mislead.
     if not stand_ins or len(inputs) < 2:
         return replace(model, inputs=tuple(inputs))
-    for at in (at for at in measured if not inputs[at].usually and not inputs[at].optional):
+    # Where a rule speaks of the blank itself, the stand-in was learned with it, and hides no unknown value.
+    learned = model.blanks_read
+    for at in (
+        at for at in measured if not (inputs[at].usually or inputs[at].optional or inputs[at].name in learned)
+    ):
         inputs[at] = _with_usual(inputs[at], at, target)
     return replace(model, inputs=tuple(inputs), outputs=target.outputs_with_tolerance())
 

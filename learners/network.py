@@ -44,7 +44,7 @@ class Objective:
 
     `ridge` holds the rules' mean slopes near 0, and `pooling` holds each rule near the mean. `shares` are the
     patients' weights and add up to 1. With `classes`, goals are 1 or -1, and a score beyond its goal
-    is no error.
+    is no error. `signs`, by (score, 1, column), is 1 or -1 for a slope that may not point the other way.
     """
 
     premises: Floats
@@ -54,6 +54,7 @@ class Objective:
     classes: bool
     ridge: float = 0.0
     pooling: float = 0.0
+    signs: Floats | None = None
 
     def errors(self, scores: Floats) -> Floats:
         errors = scores - self.goals
@@ -79,9 +80,10 @@ class Objective:
         return np.stack([pulls.sum(axis=2) / network.sigmas, (pulls * distances).sum(axis=2)])
 
     def bounded(self, network: Network) -> Network:
-        """With every term centred where there are patients, and of a sensible width."""
+        """With every term centred where there are patients, and of a sensible width, and no slope contrary."""
         centres, sigmas = network.centres.clip(*self._extent), network.sigmas.clip(_NARROWEST, _WIDEST)
-        return Network(centres, sigmas, network.coefficients)
+        slopes = network.coefficients
+        return Network(centres, sigmas, slopes if self.signs is None else slopes * (slopes * self.signs >= 0))
 
     @cached_property
     def _extent(self) -> tuple[Floats, Floats]:
@@ -102,9 +104,23 @@ class Objective:
         regressors = self.regressors(network)
         scores = network.coefficients.reshape(len(self.goals), -1) @ regressors
         solved = []
-        for goals, short in zip(self.goals, scores * self.goals < 1, strict=True):
+        signs = np.zeros_like(network.coefficients) + (0 if self.signs is None else self.signs)
+        for goals, short, own in zip(self.goals, scores * self.goals < 1, signs, strict=True):
             rows = short if self.classes and short.any() else slice(None)
             roots = np.sqrt(self.shares[rows])
             weighted = regressors[:, rows] * roots
-            solved.append(np.linalg.solve(weighted @ weighted.T + penalty, weighted @ (goals[rows] * roots)))
+            solved.append(
+                _solve(weighted @ weighted.T + penalty, weighted @ (goals[rows] * roots), own.ravel())
+            )
         return replace(network, coefficients=np.reshape(solved, network.coefficients.shape))
+
+
+def _solve(products: Floats, links: Floats, signs: Floats) -> Floats:
+    """The normal equations, with each coefficient that takes the wrong sign held at 0 (an active set)."""
+    free = np.ones(len(links), bool)
+    while True:
+        solution = np.zeros(len(links))
+        solution[free] = np.linalg.solve(products[np.ix_(free, free)], links[free])
+        if not (wrong := solution * signs < 0).any():
+            return solution
+        free &= ~wrong

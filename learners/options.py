@@ -1,12 +1,13 @@
 """A method's options, declared once for the command line, Python and scikit-learn."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.model import Label
 from fuzzykb.model.names import show, suggest
 
 
@@ -22,6 +23,24 @@ class Spec:
 
 def option(default: Any, help: str, kind: type = int, least: float = 1, most: float = math.inf) -> Any:
     return field(default=default, metadata={"spec": Spec(help, kind, least, most)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedOptions:
+    """Those of every method."""
+
+    positive: Label | None = option(None, "The class that counts as positive.", str)  # noqa: RUF009
+    cost_ratio: float | None = option(
+        None, "The false alarms that a missed positive costs. 1 gives the likeliest class.", float, 1e-6, 1e6
+    )
+    learn_blanks: Sequence[str] = option((), "Learn from whether this column is blank.", tuple)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeighingOptions(SharedOptions):
+    """Those of every method without probabilities, which weighs patients where another sets a threshold."""
+
+    balanced: bool = option(False, "Count every class alike, however rare it is.", bool)
 
 
 def specs_of(options: Any) -> dict[str, tuple[Spec, Any]]:

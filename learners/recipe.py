@@ -18,6 +18,7 @@ from fuzzykb.learners.expert import HEADING, Expert
 from fuzzykb.learners.finishing import finish, finish_around
 from fuzzykb.learners.options import make_options, specs_of
 from fuzzykb.learners.refit import refit
+from fuzzykb.learners.safeguards import fit_safely
 from fuzzykb.learners.task import Progress, Task
 from fuzzykb.model import Output, RuleBase
 from fuzzykb.model.cells import Floats
@@ -88,7 +89,7 @@ class Recipe:
             )
         with one_thread():
             task = self.start(data, weights, progress)
-            model = finish(method.fit(task, options), task)
+            model = finish(fit_safely(method, task, options, data), task)
         about = self._about(task, f"by {name_key(self.method)}", weights is not None)
         model = replace(model, about=(("title", f"Rules for {data.target.name}"), *about), comment=HEADING)
         return write_model(model), list(dict.fromkeys(task.notes))
@@ -106,7 +107,9 @@ class Recipe:
         with one_thread():
             task = replace(self.start(data, weights, progress), expert=expert)
             model = (
-                refit(task, expert) if expert.refit else expert.merged(self._fit_around(task, expert.output))
+                refit(task, expert)
+                if expert.refit
+                else expert.merged(self._fit_around(task, expert.output, data))
             )
             model = finish_around(model, task, expert)
         # What a learned file's notes say, such as how well it did, was about the rules that it had then.
@@ -122,7 +125,7 @@ class Recipe:
         model = replace(model, about=tuple(dict.fromkeys((*kept, *about))))
         return splice(expert.source, expert.model, model), list(dict.fromkeys(task.notes))
 
-    def _fit_around(self, task: Task, output: Output) -> RuleBase:
+    def _fit_around(self, task: Task, output: Output, data: Dataset) -> RuleBase:
         method, fitting = find_method(self.method), method_for(output)
         if getattr(method, "LEARNS_AROUND", None) != output.reasoning:
             reason = (
@@ -139,7 +142,7 @@ class Recipe:
             raise FuzzyKBError(
                 f"{self.method} joins conditions by their product. For this file, use --max-conditions 1."
             )
-        return method.fit(task, options)
+        return fit_safely(method, task, options, data)
 
     def _about(self, task: Task, how: str, weighted: bool) -> tuple[tuple[str, str], ...]:
         settings = {"seed": self.seed, "select": self.select, **dict(sorted(self.options.items()))}

@@ -11,6 +11,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci import certainty, class_shares
 from fuzzykb.learners.additive import Additive
 from fuzzykb.learners.expert import Expert
+from fuzzykb.learners.sweeps import NOISE, Sweep, nearest_allowed
 from fuzzykb.learners.task import Task
 from fuzzykb.model import Call, Choice, Conclusion, Formula, Let, Number, Reasoning, RuleBase
 from fuzzykb.model.cells import Floats
@@ -50,11 +51,38 @@ def _certainties(task: Task, expert: Expert, every: list[Place], free: list[Plac
     grades = certainty(
         firings @ class_shares(task.data.y, task.weights, task.classes), np.array(_classes(expert, free))
     )
-    for (at, conclusion), grade, firing in zip(free, grades.tolist(), firings, strict=True):
-        if firing.any() and grade <= 0:
-            task.notes.append(f"Rule {expert.rules[at].name} speaks against its own class in this table.")
-        # A rule that fires for nobody here has met no evidence.
-        yield replace(conclusion, weight=round(max(grade, 0.01), 2)) if firing.any() else conclusion
+    weights = {place: place[1].weight for place in every}
+    sweep = Sweep.of(expert)
+    swept = sweep.expert.firings()[[at for at, _ in every]] if sweep else None
+
+    def worst_fall(weights: dict[Place, float]) -> float:
+        if sweep is None or swept is None:
+            return 0.0
+        strengths, signs = swept * np.c_[list(weights.values())], sweep.signs(_classes(expert, every))
+        lead = strengths[signs > 0].max(axis=0, initial=0) - strengths[signs < 0].max(axis=0, initial=0)
+        return -float(sweep.steps(lead[None]).min(initial=0))
+
+    fitted = {}
+    for place, grade, firing in zip(free, grades.tolist(), firings, strict=True):
+        if firing.any():  # a rule that fires for nobody here has met no evidence
+            fitted[place] = round(max(grade, 0.01), 2)
+            if grade <= 0:
+                task.notes.append(
+                    f"Rule {expert.rules[place[0]].name} speaks against its own class in this table."
+                )
+    if worst_fall(weights | fitted) <= worst_fall(weights) + NOISE:
+        weights |= fitted
+    for place, grade in fitted.items():
+        if worst_fall(weights | {place: grade}) <= worst_fall(weights) + NOISE:
+            weights[place] = grade
+        else:
+            _note_held(task, expert, place)
+    return (replace(place[1], weight=weights[place]) for place in free)
+
+
+def _note_held(task: Task, expert: Expert, place: Place) -> None:
+    name = expert.rules[place[0]].name
+    task.notes.append(f"This table pulls rule {name} against the file's direction of risk, which was kept.")
 
 
 def _points(task: Task, expert: Expert, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
@@ -73,12 +101,36 @@ def _points(task: Task, expert: Expert, every: list[Place], free: list[Place]) -
     rows = np.concatenate([np.zeros((width, len(y))), firings[[at for at, _ in free]]])
     fit = model.fit(rows, np.array([*range(width), *_classes(expert, free)]), np.zeros(len(rows)))
     whole = all(conclusion.weight.is_integer() for _, conclusion in every)
-    for (at, conclusion), change in zip(free, fit.coefficients[width:].tolist(), strict=True):
-        points = conclusion.weight + change * unit
-        if points * conclusion.weight < 0 and abs(points) >= 0.5 * whole and expert.rules[at].condition:
+    old = np.array([conclusion.weight for _, conclusion in free])
+    best = found = old + fit.coefficients[width:] * unit
+    steps, slack = np.zeros((0, len(free))), np.zeros(0)
+    if sweep := Sweep.of(expert):
+        every_step = sweep.steps(sweep.expert.firings()[[at for at, _ in every]]) * sweep.signs(
+            _classes(expert, every)
+        )
+        steps = every_step[:, [place in free for place in every]]
+        slack = (every_step @ [0 if place in free else place[1].weight for place in every]).clip(0, None)
+        found = nearest_allowed(best, fit.information[width:, width:] / unit**2, steps, slack)
+    rounded = _rounded(found, whole, steps, slack)
+    for place, points, wanted, held in zip(free, rounded.tolist(), best, found != best, strict=True):
+        at, conclusion = place
+        if held and steps[:, free.index(place)].any() and abs(points - wanted) > 0.1 * abs(wanted) + whole:
+            _note_held(task, expert, place)
+        if points * conclusion.weight < 0 and expert.rules[at].condition:
             shift = f"{points:.3g} points, from {conclusion.weight:g}"
             task.notes.append(f"Rule {expert.rules[at].name} now counts the other way: {shift}.")
-        yield replace(conclusion, weight=float(round(points)) if whole else float(f"{points:.3g}"))
+        yield replace(conclusion, weight=points)
+
+
+def _rounded(points: Floats, whole: bool, steps: Floats, slack: Floats) -> Floats:
+    """Whole or to three digits. Where that lets the risk fall a little, the rule most to blame gives way."""
+    while True:
+        points = points.round() + 0.0 if whole else np.array([float(f"{value:.3g}") for value in points])
+        changes = steps @ points + slack
+        if changes.min(initial=0) >= -NOISE:
+            return points
+        at = (steps[changes.argmin()] * points).argmin()
+        points[at] -= np.sign(points[at]) if whole else 0.01 * points[at]
 
 
 def _terms(formula: Formula | None) -> list[Formula]:
@@ -124,12 +176,20 @@ def _coefficients(task: Task, expert: Expert, every: list[Place], free: list[Pla
         [_coefficient(term) if moves else 1.0 for (_, _, term), moves in zip(terms, movable, strict=True)]
     )
     labels = np.array(_classes(expert, [place for place, _, _ in terms]))
+    information = np.zeros((len(terms), len(terms)))
     for label in np.unique(labels[movable]):
         own, goal = (labels == label) & movable, 2.0 * (y == label) - 1 if task.classes else y
         errors = goal - values[labels == label] @ parts[labels == label]
         products = (parts[own] * weights) @ parts[own].T
-        held = np.diag(_RIDGE * products.diagonal() / len(y) + 1e-12)
-        values[own] += np.linalg.solve(products + held, parts[own] @ (weights * errors))
+        information[np.ix_(own, own)] = products + np.diag(_RIDGE * products.diagonal() / len(y) + 1e-12)
+        values[own] += np.linalg.solve(information[np.ix_(own, own)], parts[own] @ (weights * errors))
+    if sweep := Sweep.of(expert):
+        own = np.array(movable)
+        swept = _weighted_values(sweep.expert, [place[0] for place, _, _ in terms], units)
+        steps = sweep.steps(swept) * sweep.signs(labels.tolist())
+        steps *= abs(steps) > NOISE * abs(steps).max(initial=0)
+        slack = steps[:, ~own].sum(axis=1).clip(0, None)
+        values[own] = nearest_allowed(values[own], information[np.ix_(own, own)], steps[:, own], slack)
     for place in free:
         found = [
             _with_coefficient(term, float(f"{value:.5g}")) if moves else term

@@ -7,64 +7,68 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.additive import Additive, Fit
-from fuzzykb.learners.candidates import Candidates
+from fuzzykb.learners.additive import Additive
+from fuzzykb.learners.candidates import Degrees, with_average_in_gaps
 from fuzzykb.learners.cards import DOUBLING, class_rules, number_rules, points_per_unit, round_card
-from fuzzykb.learners.options import option
-from fuzzykb.learners.ramps import Part, Ramps
-from fuzzykb.learners.reference import fit_reference
-from fuzzykb.learners.stepwise import Stepwise, fit_entries
-from fuzzykb.learners.stories import Entry, Premise, Story
+from fuzzykb.learners.constraints import ShapeConstraints
+from fuzzykb.learners.directions import stated_directions, with_directions
+from fuzzykb.learners.options import SharedOptions, option
+from fuzzykb.learners.ramps import Part, Premise, Ramps
+from fuzzykb.learners.ratios import as_formulas, with_ratios
+from fuzzykb.learners.ridge_teacher import fit_teacher
+from fuzzykb.learners.stepwise import Stepwise
 from fuzzykb.learners.task import Task
-from fuzzykb.learners.thresholds import choose_threshold
-from fuzzykb.model import Is, Label, Output, Reasoning, RuleBase
+from fuzzykb.learners.thresholds import with_threshold
+from fuzzykb.learners.trends import CLEAR, Trends
+from fuzzykb.model import Is, Output, Reasoning, RuleBase
 from fuzzykb.model.cells import Floats, Integers
-from fuzzykb.model.names import show
 from fuzzykb.model.positive import positive_class
-from fuzzykb.tables.columns import require_position
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Scorecard", True, True
 LEARNS_AROUND = Reasoning.POINTS
 
 _MOST_ROWS, _MOST_INPUTS = 10_000, 150
-# A few chosen inputs carry larger effects than all of them together do, so they take less of a penalty.
-_RIDGE_SHARE = 0.2
+# On a small table, labels blended with the teacher's view are far less noisy than labels alone. This is the
+# teacher's share of the blend, which halves at this many rows.
+_TRUST, _ROWS_AT_HALF_TRUST = 0.75, 2000
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(SharedOptions):
     max_rules: int | None = option(None, "The most rules to write. Each method has its own default.", least=2)
     max_conditions: int = option(2, "The most conditions in a rule.")
-    positive: Label | None = option(None, "The class that counts as positive.", str)
     sensitivity: float | None = option(
         None, "Set the threshold to find this share of positives.", float, 0.01, 1
-    )
-    cost_ratio: float | None = option(
-        None, "Set the threshold for a missed positive costing this many false alarms.", float, 1e-6, 1e6
     )
     rises_with: Sequence[str] = option((), "The risk may only rise with this input.", tuple)
     falls_with: Sequence[str] = option((), "The risk may only fall with this input.", tuple)
 
 
 def fit(task: Task, options: Options) -> RuleBase:
-    output, y, weights = task.output(Reasoning.POINTS), task.data.y, task.weights / task.weights.mean()
+    output = with_directions(task.output(Reasoning.POINTS), task, options.rises_with, options.falls_with)
     if not task.classes:
-        if (options.positive, options.sensitivity, options.cost_ratio) != (None, None, None):
-            raise FuzzyKBError(f'"{output.name}" is a number, so it has no positive class and no threshold.')
-        mean = float(np.average(y, weights=weights))
-        spread = math.sqrt(np.average((y - mean) ** 2, weights=weights))
-        ramps, entries, model, found = _learn(
-            task, options, ((y - mean) / spread)[None], _locked_points(task)[:1] / spread
-        )
-        per_unit = points_per_unit(spread)
-        if task.expert and per_unit > 10:
-            raise FuzzyKBError(f"{output.name} varies too little for whole points. Give it a smaller unit.")
-        per_unit = 1.0 if task.expert else per_unit
-        return number_rules(
-            round_card(model, found, entries, spread * per_unit, mean * per_unit)[0], ramps, output, per_unit
-        )
+        return _for_number(task, options, output)
+    task, ratios = with_ratios(task, output)
+    return as_formulas(_for_classes(task, options, output), ratios)
 
-    positive = positive_class(output, np.bincount(y, weights, task.classes).tolist(), options.positive)
+
+def _for_number(task: Task, options: Options, output: Output) -> RuleBase:
+    y = task.data.y
+    mean = float(np.average(y, weights=task.weights))
+    spread = math.sqrt(np.average((y - mean) ** 2, weights=task.weights))
+    per_unit = points_per_unit(spread)
+    if task.expert and per_unit > 10:
+        raise FuzzyKBError(f"{output.name} varies too little for whole points. Give it a smaller unit.")
+    per_unit = 1.0 if task.expert else per_unit
+    plain = Additive(((y - mean) / spread)[None], task.weights, True, 1.0, _locked_points(task) / spread)
+    search = _learn(task, options, output, plain, np.zeros(1, np.intp))
+    card, _ = round_card(search, spread * per_unit, mean * per_unit)
+    return number_rules(card, search.ramps, output, per_unit)
+
+
+def _for_classes(task: Task, options: Options, output: Output) -> RuleBase:
+    y = task.data.y
+    positive = positive_class(output, np.bincount(y, task.weights, task.classes).tolist())
     labels = np.array([positive] if task.classes == 2 else range(task.classes))
     if task.expert and not output.doubling:
         raise FuzzyKBError(
@@ -73,11 +77,13 @@ def fit(task: Task, options: Options) -> RuleBase:
     output = replace(output, doubling=output.doubling or DOUBLING)
     unit, locked = (output.doubling or DOUBLING) / math.log(2), _locked_points(task)
     given = locked[labels] - (locked[1 - positive] if task.classes == 2 else 0)
-    ramps, entries, model, found = _learn(task, options, (y == labels[:, None]).astype(float), given / unit)
-    card, chances = round_card(model, found, entries, unit, 0.0)
-    if options.sensitivity or options.cost_ratio or (task.classes == 2 and not task.expert):
-        output = _with_threshold(output, task, options, chances[labels.tolist().index(positive)], positive)
-    return class_rules(card, ramps, output, positive)
+    plain = Additive(1.0 * (y == labels[:, None]), task.weights, False, 1.0, given / unit)
+    search = _learn(task, options, output, plain, labels)
+    card, chances = round_card(search, unit, 0.0)
+    if task.classes == 2:
+        chances = np.where(np.arange(2)[:, None] == positive, chances, 1 - chances)
+    output = with_threshold(output, task, chances, positive, options.sensitivity, options.cost_ratio)
+    return class_rules(card, search.ramps, output, positive)
 
 
 def _locked_points(task: Task) -> Floats:
@@ -91,91 +97,77 @@ def _locked_premises(task: Task, ramps: Ramps) -> frozenset[Premise]:
     if task.expert is None:
         return frozenset()
     taken = {(c.variable, c.word) for c in task.expert.locked_conditions if isinstance(c, Is)}
-    pairs = {v.name for v in ramps.candidates.inputs if len(v.categories) == 2} & {name for name, _ in taken}
-    tests = enumerate(ramps.candidates.tests)
+    pairs = {v.name for v in ramps.inputs if len(v.categories) == 2} & {name for name, _ in taken}
+    tests = [(at, ramp.declared) for at, ramp in enumerate(ramps.tests) if ramp.declared]
     return frozenset((Part(at),) for at, t in tests if (t.variable, t.word) in taken or t.variable in pairs)
 
 
-def _with_threshold(output: Output, task: Task, options: Options, chances: Floats, positive: int) -> Output:
-    event, label = 1.0 * (task.data.y == positive), output.categories[positive].label
-    limit = choose_threshold(chances, event, task.weights, options.sensitivity, options.cost_ratio)
-    if limit is None:
-        return output
-    note = f"{output.name} is {show(label)} from a probability of {show(limit)}"
-    if not (options.sensitivity or options.cost_ratio):
-        note += (
-            ", its share of the table: as the likeliest class, it is almost never predicted. "
-            "--sensitivity or --cost-ratio sets another threshold"
-        )
-    task.notes.append(f"{note}.")
-    return replace(output, threshold=(label, limit))
+def _default_rules(task: Task) -> int:
+    if task.classes > 2:
+        return max(24, 2 * task.classes)
+    return 12 if len(task.weights) < 1000 else 20
 
 
-def _learn(
-    task: Task, options: Options, targets: Floats, given: Floats
-) -> tuple[Ramps, list[Entry], Additive, Fit]:
-    """Choose the entries on the known cells of a sample, then fit them on all rows as the file will run."""
-    is_number, directions = not task.classes, _directions(task, options)
+def _learn(task: Task, options: Options, output: Output, plain: Additive, labels: Integers) -> Stepwise:
+    """Choose the entries on the known cells of a sample, then fit them on all rows as the file will run.
+
+    `plain` aims at the labels themselves, and `labels` are the classes that its totals stand for.
+    """
     rows, weights = task.sample(_MOST_ROWS)
-    weights, goals = weights / weights.mean(), targets[:, rows]
-    kept = task.most_telling(rows, _MOST_INPUTS)
-    values = task.data.values[np.ix_(kept, rows)]
-    ramps = Ramps(tuple(task.data.inputs[at] for at in kept), values)
-    table = ramps.candidates.degrees(values)
-    reference = fit_reference(
-        Additive(goals, weights, is_number, 1.0, given[:, rows]), table[:-1][ramps.narrowness == 0]
+    kept = task.screen_features(rows, _MOST_INPUTS)
+    ramps = Ramps(tuple(task.data.inputs[at] for at in kept), task.data.values[np.ix_(kept, rows)])
+    directions = stated_directions(output, task)[kept]
+    sampled = Additive(
+        plain.targets[:, rows], weights / weights.mean(), plain.is_number, 1.0, plain.given[:, rows]
     )
-    # On a small table, labels blended with the reference's view are far less noisy than labels alone.
-    trust = 0.6 / (1 + (len(rows) / 2000) ** 4)
-    ridge = _RIDGE_SHARE * reference.ridge
-    blended = Additive(
-        goals + trust * (reference.expected - goals),
-        weights / reference.noise,
-        is_number,
-        ridge,
-        given[:, rows],
-    )
-    most = options.max_rules or (12 if len(rows) < 1000 and task.classes <= 2 else 20)
-    story = Story(
+    constraints = ShapeConstraints(
         ramps,
-        max(1, task.rules_left(most, 2) - 1 - is_number),
+        task.members(rows)[labels if task.classes != 2 else [labels[0], 1 - labels[0]]],
+        _binding_trends(task, ramps, task.data.values[kept], labels, directions),
+        max(1, task.rules_left(options.max_rules or _default_rules(task), 2) - 1 - plain.is_number),
         options.max_conditions,
-        directions[kept],
+        directions,
         _locked_premises(task, ramps),
     )
-    search = Stepwise(story, table, blended, (1 - trust) * max(1.0, math.log(len(rows) / 1000, 4)))
-    search.search(task.progress)
-
-    used, entries = _only_used(ramps, search.entries)
+    search = _search(constraints, sampled, task)
     # The blend also tempers the points of rules that were picked for looking good on these very labels.
-    targets = blended.targets if len(rows) == len(task.weights) else targets
-    model = Additive(targets, task.weights / task.weights.mean() / reference.noise, is_number, ridge, given)
-    as_run = used.degrees(task.filled[kept])
-    return ramps, search.entries, model, fit_entries(model, as_run, entries, search.fit.coefficients)
+    targets = search.model.targets if len(rows) == len(task.weights) else plain.targets
+    scaled = task.weights / task.weights.mean() * search.model.weights.mean()
+    search.settle(
+        Additive(targets, scaled, plain.is_number, search.model.ridge, plain.given), task.filled[kept]
+    )
+    return search
 
 
-def _only_used(ramps: Ramps, entries: list[Entry]) -> tuple[Candidates, list[Entry]]:
-    tests = np.array([part.test for entry in entries for part in entry.premise], np.intp)
-    used, places = ramps.candidates.only(tests)
-    moved = dict(zip(tests.tolist(), places.tolist(), strict=True))
-    return used, [
-        e._replace(premise=tuple(Part(moved[p.test], p.flipped) for p in e.premise)) for e in entries
-    ]
+def _binding_trends(
+    task: Task, ramps: Ramps, values: Floats, labels: Integers, directions: Integers
+) -> Trends:
+    """Those that the totals must keep to. A stated direction overrules the data's."""
+    trends = Trends.of(ramps.inputs, values, task.data.y, task.classes)
+    binds = np.broadcast_to(directions == 0, trends.humps.shape)
+    if task.classes > 2:
+        # A total is then not its class's risk. One that lies between two others rises on past its own peak.
+        binds, trends = (
+            binds & ~trends.humps,
+            Trends.of(ramps.inputs, values, task.data.y, task.classes, 2 * CLEAR),
+        )
+    return replace(trends, signs=(trends.signs * binds[..., None, None])[labels])
 
 
-def _directions(task: Task, options: Options) -> Integers:
-    inputs = task.data.inputs
-    directions = np.zeros(len(inputs), int)
-    for direction, names in ((1, options.rises_with), (-1, options.falls_with)):
-        for name in names:
-            at = require_position([*(variable.name for variable in inputs), *task.dropped], name)
-            if at >= len(inputs):
-                continue
-            if task.classes > 2 or len(inputs[at].categories) > 2:
-                raise FuzzyKBError(
-                    f'risk can only rise or fall with "{name}" if it and the target have an order.'
-                )
-            if directions[at] == -direction:
-                raise FuzzyKBError(f'risk can\'t both rise and fall with "{name}".')
-            directions[at] = direction
-    return directions
+def _search(constraints: ShapeConstraints, plain: Additive, task: Task) -> Stepwise:
+    """Learn from the teacher, sharpen the ramps on the labels alone, and learn again if that moved any."""
+    ramps, count = constraints.ramps, len(plain.weights)
+    table = ramps.degrees(list(range(len(ramps.tests))), ramps.values)
+    search = Stepwise(constraints, table, plain)
+    basis = ramps.smooth_basis(with_average_in_gaps(table))
+    trust = _TRUST / (1 + (count / _ROWS_AT_HALF_TRUST) ** 4)
+    # Prices fall with the labels' share of the blend, and grow slowly with the table.
+    strictness = (1 - trust) * max(1.0, math.log(count / 1000, 4))
+    teacher = fit_teacher(plain, *basis)
+    search.aim_at(teacher.blended(plain, trust), strictness)
+    search.search(task.progress)
+    if sharper := search.sharpen(teacher.blended(plain, 0.0)):
+        sharp: Degrees = with_average_in_gaps(ramps.premise_degrees(sharper, ramps.values))
+        search.aim_at(fit_teacher(plain, *basis, sharp).blended(plain, trust), strictness)
+        search.search(lambda share: None)
+    return search

@@ -7,6 +7,7 @@ import numpy as np
 from fuzzykb.learners.design import Design
 from fuzzykb.learners.network import Network, Objective
 from fuzzykb.learners.task import Task
+from fuzzykb.learners.trends import Trends
 from fuzzykb.model import (
     Call,
     Choice,
@@ -28,7 +29,7 @@ from fuzzykb.model.names import show
 from fuzzykb.model.positive import positive_class
 from fuzzykb.tables.rounding import round_step, round_to
 
-_MOST_ROWS = 5000
+_MOST_ROWS, _PROBES = 5000, 1000
 # Rounding one number moves a score by about this share of the network's own error, at the most.
 _ROUNDING = 0.01
 
@@ -55,13 +56,36 @@ class SugenoTable:
         # Of two classes only one needs a score, since the other's can be 0.
         self._scored = list(range(task.classes))
         if task.classes == 2:
-            self._scored = [positive_class(data.target, np.bincount(data.y).tolist(), None)]
+            self._scored = [positive_class(task.output(Reasoning.SUGENO), np.bincount(data.y).tolist())]
         y = data.y[self.rows]
         goals = (
             2.0 * (y == np.c_[self._scored]) - 1 if task.classes else (y[None] - self._mean) / self._spread
         )
         columns = np.vstack([np.ones(len(y)), columns])
-        self.objective = Objective(premises, columns, goals, weights / weights.sum(), bool(task.classes))
+        shares, signs = weights / weights.sum(), self._signs(data.values[kept]) if task.classes else None
+        self.objective = Objective(premises, columns, goals, shares, bool(task.classes), signs=signs)
+
+    def _signs(self, values: Floats) -> Floats:
+        """By (score, 1, column): the way that each slope must point, where its input clearly shows one."""
+        task = self._task
+        shown = Trends.of(self._inputs, values, task.data.y, task.classes).directions[self._scored]
+        return np.pad(shown[:, self._design.owners].astype(float), ((0, 0), (1, 0)))[:, None]
+
+    def contradicts(self, network: Network) -> bool:
+        """Whether the rules' blend makes an input's dangerous end score below its other end, on average."""
+        objective = self.objective
+        for place, column in enumerate(self._tested + 1):
+            premises, columns = (rows[:, :_PROBES].copy() for rows in (objective.premises, objective.columns))
+            means = []
+            for end in np.quantile(objective.columns[column], [0.02, 0.98]):
+                premises[place] = columns[column] = end
+                means.append(network.scores(premises, columns).mean(axis=1))
+            if (
+                objective.signs is not None
+                and ((means[1] - means[0]) * objective.signs[:, 0, column] < 0).any()
+            ):
+                return True
+        return False
 
     def as_model(self, network: Network) -> RuleBase:
         objective, output = self.objective, self._task.output(Reasoning.SUGENO)
@@ -89,7 +113,7 @@ class SugenoTable:
         mean, spread = self._design.centres[column], self._design.spreads[column]
         terms: list[Term] = []
         for centre, sigma in zip(mean + spread * centres, spread * sigmas, strict=True):
-            step = round_step(4 * tolerance * min(sigma, spread))
+            step = round_step(2 * tolerance * min(sigma, spread))
             name = f"near_{show(round_to(centre, step))}"
             if any(term.name == name for term in terms):
                 name += f"_in_group_{len(terms) + 1}"

@@ -1,15 +1,16 @@
 """What a method is given."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.design import Design
 from fuzzykb.learners.expert import Expert
-from fuzzykb.model import Output, Reasoning
+from fuzzykb.model import Input, Label, Output, Reasoning
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.tables import Dataset
 
@@ -21,7 +22,7 @@ class Task:
     """`progress` takes the share of the work that is done. `notes` go into the file.
 
     `selected` says that a selector chose the inputs, and `dropped` names the others.
-    `expert` is the file to learn from, if any.
+    `expert` is the file to learn from, if any, and `positive` the class that the user named so.
     """
 
     data: Dataset
@@ -32,6 +33,7 @@ class Task:
     selected: bool = False
     expert: Expert | None = None
     dropped: tuple[str, ...] = ()
+    positive: Label | None = None
 
     @property
     def classes(self) -> int:
@@ -50,6 +52,30 @@ class Task:
                 row[gaps] = np.quantile(row[~gaps], 0.5, method="lower")
         return filled
 
+    @cached_property
+    def heads(self) -> Floats:
+        """Each row's share of a patient: one patient's visits with one outcome add up to 1."""
+        if self.data.patients is None:
+            return np.ones(len(self.weights))
+        groups = self.data.patients * self.classes + self.data.y if self.classes else self.data.patients
+        return np.asarray(1 / np.bincount(groups)[groups])
+
+    def members(self, rows: Integers | slice = slice(None)) -> NDArray[np.float32]:
+        """By (class, row): the patients that each row counts as, whatever its weight. A number has one class."""
+        own = self.data.y[rows] == np.arange(self.classes)[:, None] if self.classes else np.ones((1, 1))
+        return np.asarray(own * self.heads[rows], np.float32)
+
+    def with_inputs(
+        self, inputs: tuple[Input, ...], values: Sequence[Floats], filled: Sequence[Floats]
+    ) -> "Task":
+        """With more inputs, derived from the others."""
+        data = replace(
+            self.data, inputs=self.data.inputs + inputs, values=np.vstack([self.data.values, *values])
+        )
+        task = replace(self, data=data)
+        vars(task)["filled"] = np.vstack([self.filled, *filled])
+        return task
+
     def require_rule_for_each_class(self, most_rules: int) -> None:
         if most_rules < self.classes:
             name = self.data.target.name
@@ -63,12 +89,12 @@ class Task:
         return most_rules - locked
 
     def output(self, reasoning: Reasoning) -> Output:
-        if self.expert:
-            return self.expert.output
         target = self.data.target
-        return Output(target.name, target.unit, categories=target.categories, reasoning=reasoning)
+        output = Output(target.name, target.unit, categories=target.categories, reasoning=reasoning)
+        output = self.expert.output if self.expert else output
+        return output if self.positive is None else replace(output, positive=self.positive)
 
-    def most_telling(self, rows: Integers, most: int) -> Integers:
+    def screen_features(self, rows: Integers, most: int) -> Integers:
         """The positions of all the inputs, or of the `most` that go best with the target in some rows."""
         inputs, y = self.data.inputs, self.data.y[rows]
         if len(inputs) <= most:

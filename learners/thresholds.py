@@ -1,39 +1,69 @@
-"""The probability from which the positive class is the answer."""
+"""The probability from which a class is the answer."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.learners.overlooked import is_rarer, overlooked_classes
+from fuzzykb.learners.task import Task
+from fuzzykb.model import Output
 from fuzzykb.model.cells import Floats
+from fuzzykb.model.names import show
 from fuzzykb.tables.rounding import round_down, round_step, round_to
 
-# An outcome this rare, and found this seldom when the likeliest class is the answer, gets a threshold unasked.
-_RARE = 0.1
-_FEWEST_CASES = 10
 
+def with_threshold(
+    output: Output,
+    task: Task,
+    chances: Floats,
+    positive: int,
+    sensitivity: float | None,
+    cost_ratio: float | None,
+) -> Output:
+    """The threshold that was asked for, or else one for a class that would be overlooked.
 
-def choose_threshold(
-    chances: Floats, event: Floats, weights: Floats, sensitivity: float | None, cost_ratio: float | None
-) -> float | None:
-    """None leaves the answer to the likeliest class. `event` is 1 for the patients of the positive class."""
+    `chances` is by (class, patient). An author's own output gets none unasked.
+    """
+    y, weights = task.data.y, task.weights
     if sensitivity is not None and cost_ratio is not None:
         raise FuzzyKBError("give either a sensitivity or a cost ratio, since each sets the threshold.")
+    if cost_ratio == 1:
+        return replace(output, threshold=None)
+    at, reason = positive, ""
     if cost_ratio is not None:
-        return _tidy(1 / (1 + cost_ratio)) if cost_ratio != 1 else None
-    cases = weights * event
-    if sensitivity is not None:
-        order = np.argsort(-chances, kind="stable")
-        enough = np.searchsorted(cases[order].cumsum(), sensitivity * cases.sum() * (1 - 1e-9))
-        limit = float(np.clip(chances[order][enough] * (1 - 1e-6), 1e-9, 1 - 1e-9))
-        return round_down(limit, _step(limit))
-    prevalence = float(cases.sum() / weights.sum())
-    is_overlooked = prevalence <= _RARE and cases @ (chances > 0.5) < _RARE * cases.sum()
-    # With a handful of cases, or rules that don't tell them apart, it would flag patients at random.
-    is_found = event.sum() >= _FEWEST_CASES and cases @ chances >= 1.1 * prevalence * cases.sum()
-    return _tidy(prevalence) if is_overlooked and is_found else None
+        limit = _tidy(1 / (1 + cost_ratio))
+    elif sensitivity is not None:
+        limit = _finding(sensitivity, chances[at], weights * (y == at))
+    else:
+        overlooked = overlooked_classes(chances.argmax(axis=0), task, positive)
+        if task.classes > 2:
+            overlooked = {at: found for at, found in overlooked.items() if is_rarer(task)[at]}
+        if len(overlooked) != 1 or (task.expert and (output.threshold or not task.expert.was_learned)):
+            return output
+        [(at, found)] = overlooked.items()
+        # Above its share of the table, a class is likelier for a patient than for the average one. Among many
+        # classes that would take too many patients from the others, so half of its own are enough.
+        limit = _tidy(float(np.average(y == at, weights=weights)))
+        if task.classes > 2:
+            limit = max(limit, _finding(0.5, chances[at], weights * (y == at)))
+        else:
+            at, limit = positive, _tidy(float(np.average(y == positive, weights=weights)))
+        reason = (
+            f", since the likeliest class would find {found}. "
+            "--sensitivity or --cost-ratio sets another threshold, and --cost-ratio 1 gives the likeliest class"
+        )
+    label = output.categories[at].label
+    task.notes.append(f"{output.name} is {show(label)} from a probability of {show(limit)}{reason}.")
+    return replace(output, threshold=(label, limit))
 
 
-def _step(probability: float) -> float:
-    return round_step(min(probability, 1 - probability) / 30)
+def _finding(share: float, chances: Floats, cases: Floats) -> float:
+    """The highest round threshold that finds a share of the cases."""
+    order = np.argsort(-chances, kind="stable")
+    enough = np.searchsorted(cases[order].cumsum(), share * cases.sum() * (1 - 1e-9))
+    limit = float(np.clip(chances[order][enough] * (1 - 1e-6), 1e-9, 1 - 1e-9))
+    return round_down(limit, round_step(min(limit, 1 - limit) / 30))
 
 
 def _tidy(probability: float) -> float:

@@ -4,10 +4,11 @@ import shlex
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.engine import Outcome
-from fuzzykb.model import Status
+from fuzzykb.learners.floors import patient_floor
+from fuzzykb.model import Output, Status
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import tests_in
 from fuzzykb.model.names import counted, listed, show
@@ -26,18 +27,25 @@ def summarise(
     if len(model.inputs) < len(data.inputs):
         inputs = f"{len(model.inputs)} of {len(data.inputs):,} inputs"
     lines = [f"Learned {size} on {inputs}, by {method} in {seconds:.2f} s."]
-    fit = _class_fit(outcome, data) if data.target.categories else _numeric_fit(outcome.scores[0], data.y)
-    lines.append(f"On its {len(data.y):,} training rows, which flatter it: {fit}.")
+    answered = outcome.status < Status.NO_RULE
+    if answered.any():
+        y, rows = data.y[answered], f"its {len(data.y):,} training rows"
+        if data.target.categories:
+            fit = _class_fit(outcome.output, outcome.answer[answered], y)
+        else:
+            fit = _numeric_fit(outcome.scores[0, answered], y)
+        rows = rows if answered.all() else f"the {len(y):,} that it answers of {rows}"
+        lines.append(f"On {rows}, which flatter it: {fit}.")
     counts = np.bincount(outcome.status, minlength=len(Status))
     lines.append(
         "Statuses: "
         + ", ".join(f"{counts[status]:,} {status.word}" for status in Status if counts[status])
         + "."
     )
-    labels = [
-        show(c.label) for at, c in enumerate(data.target.categories) if not (outcome.answer == at).any()
-    ]
-    if labels:
+    # The file's own note names a class that is too small to learn.
+    sizes = np.bincount(data.y) if data.target.categories else np.zeros(0)
+    learnable = np.flatnonzero(sizes >= patient_floor(len(data.y))).tolist()
+    if labels := [show(data.target.categories[at].label) for at in learnable if at not in outcome.answer]:
         remedy = f"--sensitivity 0.8 --positive {shlex.quote(labels[0])} would set a threshold."
         if not outcome.output.gives_probabilities:
             remedy = "Try --balanced, or --method scorecard, which can set a threshold."
@@ -45,12 +53,15 @@ def summarise(
     return lines
 
 
-def _class_fit(outcome: Outcome, data: Dataset) -> str:
-    right = outcome.answer == data.y
-    sizes = np.bincount(data.y)
-    recalls = np.bincount(data.y, right)[sizes > 0] / sizes[sizes > 0]
-    baseline = f"the commonest class alone gives {sizes.max() / len(right):.1%}"
-    return f"accuracy {right.mean():.1%} ({baseline}), balanced accuracy {recalls.mean():.1%}"
+def _class_fit(output: Output, answers: NDArray[np.int16], y: NDArray[np.intp]) -> str:
+    right, sizes = answers == y, np.bincount(y)
+    recalls = np.bincount(y, right)[sizes > 0] / sizes[sizes > 0]
+    text = f"accuracy {right.mean():.1%} (the commonest class alone gives {sizes.max() / len(y):.1%})"
+    text += f", balanced accuracy {recalls.mean():.1%}"
+    if output.positive is not None and len(recalls) == len(output.categories) == 2:
+        at = output.position(output.positive)
+        text += f", sensitivity {recalls[at]:.1%}, specificity {recalls[1 - at]:.1%}"
+    return text
 
 
 def _numeric_fit(found: Floats, y: Floats) -> str:

@@ -136,7 +136,8 @@ class _Trial:
         return patient[:, 0]
 
     def reassuring_stand_ins(self, well: int) -> Iterator[Finding]:
-        plain = [at for at, v in enumerate(self._model.inputs) if v.assume is not None and not v.usually]
+        inputs, meant = enumerate(self._model.inputs), self._model.blanks_read
+        plain = [at for at, v in inputs if v.assume is not None and not v.usually and v.name not in meant]
         if not plain:
             return
         answers = self._run(self._patients).answer

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from fuzzykb.model.expressions import Condition, Expression, Formula
+from fuzzykb.model.expressions import Condition, Expression, Formula, IsMissing, walk
 from fuzzykb.model.names import Label
 from fuzzykb.model.variables import Input, Let, Output, Variable
 from fuzzykb.units import Substance
@@ -129,3 +129,10 @@ class RuleBase:
             found += [rule.condition] * len({conclusion.output for conclusion in rule.conclusions})
             found += [conclusion.formula for conclusion in rule.conclusions]
         return [expression for expression in found if expression is not None]
+
+    @cached_property
+    def blanks_read(self) -> set[str]:
+        """The inputs that are tested with `is missing`."""
+        return {
+            node.variable for root in self.expressions() for node in walk(root) if isinstance(node, IsMissing)
+        }

@@ -74,7 +74,7 @@ def test_a_rare_outcome_gets_a_threshold_and_one_can_be_asked_for():
 
     kb = fuzzykb.learn(frame)
     assert sensitivity(kb) > 0.6
-    assert any("almost never predicted" in note for note in kb.notes)
+    assert any("the likeliest class would find" in note for note in kb.notes)
     assert 0.9 <= sensitivity(fuzzykb.learn(frame, sensitivity=0.9)) < 0.93
     assert fuzzykb.learn(frame, cost_ratio=9).model.outputs[0].threshold == (1, 0.1)
 
@@ -105,3 +105,31 @@ def test_a_series_of_weights_goes_by_its_index(clinic):
     weights, shuffled = 1 + 3.0 * clinic["ill"], clinic.sample(frac=1, random_state=0)
     by_index = fuzzykb.learn(shuffled, sample_weight=weights)
     assert by_index.text == fuzzykb.learn(shuffled, sample_weight=weights[shuffled.index].to_numpy()).text
+
+
+def test_a_sharp_threshold_off_the_quantiles_is_found():
+    frame, _ = cohort(lambda t: t.a * 0, 600)
+    frame["ill"] = 1 * (frame["a"] > 16.2)
+    kb = fuzzykb.learn(frame[:300])
+    assert (kb.predict(frame[300:])["ill"] == frame["ill"][300:]).mean() > 0.98
+    assert len(kb.rules) <= 4
+
+
+def test_two_related_measurements_become_a_ratio():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        np.exp(rng.normal(3, 0.6, (600, 1)) + rng.normal(0, 0.3, (600, 2))), columns=["AST", "ALT"]
+    )
+    frame["ill"] = 1 * (frame["AST"] > 1.2 * frame["ALT"])
+    kb = fuzzykb.learn(frame[:300])
+    assert "let AST_to_ALT = AST / ALT" in kb.text
+    assert (kb.predict(frame[300:], guess=True)["ill"] == frame["ill"][300:]).mean() > 0.97
+
+
+def test_many_classes_are_told_apart():
+    rng = np.random.default_rng(0)
+    kinds = rng.integers(14, size=1200)
+    frame = pd.DataFrame(rng.normal(50, 6, (14, 6))[kinds] + rng.normal(0, 2, (1200, 6))).add_prefix("x")
+    frame["kind"] = [f"k{kind}" for kind in kinds]
+    kb = fuzzykb.learn(frame[:800])
+    assert (kb.predict(frame[800:], guess=True)["kind"] == frame["kind"][800:]).mean() > 0.85

@@ -1,0 +1,47 @@
+"""The fewest patients that a rule, a class or a printed figure may rest on."""
+
+import math
+
+import numpy as np
+
+from fuzzykb.model.cells import Floats
+from fuzzykb.model.names import counted
+
+# The usual limit for a cell of a published health table. Fewer are no evidence, and could be recognised.
+FEWEST_PATIENTS = 5
+# A table too small for that, such as a worked example, needs a sixth of its rows.
+_ROWS_PER_FLOOR = 6
+
+
+def patient_floor(rows: int) -> int:
+    return max(1, min(FEWEST_PATIENTS, rows // _ROWS_PER_FLOOR))
+
+
+def has_support(covered: Floats, sizes: Floats) -> np.typing.NDArray[np.bool_]:
+    """By (class, rule): whether a rule fires for enough patients in all, and enough of that class.
+
+    `covered` is by (class, rule), and counts each patient by how far the rule fires. A class that is itself near
+    the floor need only be half covered.
+    """
+    floor = patient_floor(int(sizes.sum()))
+    return np.asarray((covered >= np.minimum(floor, sizes / 2)[:, None]) & (covered.sum(axis=0) >= floor))
+
+
+def support_words(support: float, rows: int) -> str:
+    if support < FEWEST_PATIENTS - 0.5:
+        return f"under {FEWEST_PATIENTS} patients"
+    if 0 < round(rows - support) < FEWEST_PATIENTS:
+        return "nearly all patients"
+    return f"{counted(round(support), 'patient')} ({share_words(support, rows)})"
+
+
+def share_words(part: float, whole: float) -> str:
+    """A percentage, or only a bound on it where the few on one side could be counted from it."""
+    if whole < 2 * FEWEST_PATIENTS - 0.5:
+        return "over 50%" if 2 * part > whole else "50% or less"
+    bound = math.ceil(100 * FEWEST_PATIENTS / whole)
+    if part < FEWEST_PATIENTS - 0.5 or part < whole / 200:
+        return f"under {bound}%"
+    if whole - part < FEWEST_PATIENTS - 0.5:
+        return f"over {100 - bound}%"
+    return f"{part / whole:.0%}"
