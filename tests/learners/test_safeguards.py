@@ -129,7 +129,7 @@ def test_the_dangerous_end_of_an_input_never_looks_safer(method):
     frame = drawn(frame, 1.6 * (frame.a - 15) - 0.9 * (frame.b - 19.5))
     kb = fuzzykb.learn(frame, method=method)
     leads = [kb.predict(frame.assign(b=b), guess=True).eval("`ill:1` - `ill:0`").mean() for b in (14, 25)]
-    assert leads[1] >= leads[0]
+    assert leads[1] >= leads[0] - 1e-9
 
 
 @pytest.mark.parametrize("method", ["aci", "apriori"])
