@@ -1,6 +1,7 @@
 """What holds all through a box of patients: interval evaluation, sharpened by splitting where that leaves doubt."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, NamedTuple
 
 from fuzzykb.graph import RuleGraph
@@ -13,6 +14,9 @@ from fuzzykb.program.calls import Axis, Subprogram, mapped, selected
 from fuzzykb.program.functions import Builder, Scalar
 from fuzzykb.program.intervals import TOLERANCE, Interval, point
 from fuzzykb.reasoning.reasoner import Verdict
+
+# Whether an output's verdict is good enough for some purpose, by the output's name.
+Goal = Callable[[str, Verdict], Scalar]
 
 
 class BoxResults(NamedTuple):
@@ -62,12 +66,17 @@ class Bounds:
             self._joins = _joins((hulls, results.shown))
 
     def over(
-        self, builder: Builder, box: Box, withheld: dict[str, Scalar], guard: Scalar = True
+        self,
+        builder: Builder,
+        box: Box,
+        withheld: dict[str, Scalar],
+        guard: Scalar = True,
+        goal: Goal | None = None,
     ) -> BoxResults:
-        """Only where `guard` holds do the results mean anything."""
+        """Only where `guard` holds do the results mean anything. Splitting may also serve to reach a `goal`."""
         found: BoxResults = self._whole.call(builder, guard, (box, withheld))
         if self._bands.starts:
-            found = self._sharpened(builder, (box, withheld), self._open_causes(found), guard)
+            found = self._sharpened(builder, (box, withheld), self._open_causes(found), guard, goal)
         causes = self._open_causes(found).causes
         for name, truth in withheld.items():
             causes[name] = merged([causes[name], {v.name: truth for v in self._graph.inputs_of(name)}])
@@ -79,7 +88,9 @@ class Bounds:
             causes={name: only_where(doubts[name], own) for name, own in found.causes.items()}
         )
 
-    def _sharpened(self, builder: Builder, arguments: Any, found: BoxResults, guard: Scalar) -> BoxResults:
+    def _sharpened(
+        self, builder: Builder, arguments: Any, found: BoxResults, guard: Scalar, goal: Goal | None
+    ) -> BoxResults:
         causes = merged([*found.causes.values(), found.limiting])
         wanted = self._bands.affordable({n: op.both(guard, causes.get(n, False)) for n in self._bands.starts})
         is_split = op.any_of(wanted.values())
@@ -102,7 +113,9 @@ class Bounds:
             promising = True
         else:
             hulls, shown = split(True, SAMPLED_PIECES)
-            gains = (self._gains(name, v, _narrowed(v, hulls[name])) for name, v in found.verdicts.items())
+            gains = (
+                self._gains(name, v, _narrowed(v, hulls[name]), goal) for name, v in found.verdicts.items()
+            )
             promising = op.either(
                 *gains, op.both(found.shown.applies.is_open, op.not_(shown.applies.is_open))
             )
@@ -113,16 +126,18 @@ class Bounds:
             narrow = _narrowed(verdict, hulls[name])
             # An explanation shows narrower bounds even where they settle nothing.
             is_open = op.not_(self.reasoners[name].is_complete(verdict))
-            helps = is_open if self._explains else self._gains(name, verdict, narrow)
+            helps = is_open if self._explains else self._gains(name, verdict, narrow, goal)
             verdicts[name] = selected(op.both(is_split, helps), narrow, verdict)
         return found._replace(verdicts=verdicts, shown=selected(is_split, shown, found.shown))
 
-    def _gains(self, name: str, before: Verdict, after: Verdict) -> Scalar:
-        reasoner = self.reasoners[name]
-        return op.any_of(
-            op.both(test(after), op.not_(test(before)))
-            for test in (reasoner.is_settled, reasoner.is_complete)
-        )
+    def _gains(self, name: str, before: Verdict, after: Verdict, goal: Goal | None) -> Scalar:
+        tests: list[Callable[[Verdict], Scalar]] = [
+            self.reasoners[name].is_settled,
+            self.reasoners[name].is_complete,
+        ]
+        if goal:
+            tests.append(partial(goal, name))
+        return op.any_of(op.both(test(after), op.not_(test(before))) for test in tests)
 
 
 def _joins(tree: Any) -> Any:

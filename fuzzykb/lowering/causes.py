@@ -56,17 +56,17 @@ class CauseFinder:
             rule.condition, *(conclusion.formula for conclusion in rule.conclusions_for(output))
         )
 
-    def _sources(self, *expressions: Expression | None) -> list[_Source]:
-        """The nearest under some expressions."""
+    def _sources(self, *expressions: Expression | None, whole: bool = True) -> list[_Source]:
+        """The nearest under some expressions. Without `whole`, any formulas among them are parts of a larger one."""
         found: list[_Source] = []
         for expression in filter(None, expressions):
             if isinstance(expression, Ref | Is | IsMissing):
                 variable = self._scope.model.variables[expression.variable]
                 found += self._sources(variable.formula) if isinstance(variable, Let) else [variable.name]
-            elif isinstance(expression, Formula) and expression in self._scope.results:
+            elif whole and isinstance(expression, Formula) and expression in self._scope.results:
                 found.append(expression)
             else:
-                found += self._sources(*children(expression))
+                found += self._sources(*children(expression), whole=not isinstance(expression, Formula))
         return list(dict.fromkeys(found))
 
     def _trace(self, source: _Source) -> tuple[Scalar, Causes]:
@@ -92,7 +92,7 @@ class CauseFinder:
             is_own = op.not_(op.any_of(self._evaluation.verdicts[name].possible[:-1]))
         else:
             assert not isinstance(source, str)
-            reads = [self._trace(read) for read in self._sources(*children(source))]
+            reads = [self._trace(read) for read in self._sources(*children(source), whole=False)]
             is_open, subject = scope.results[source].is_open, self._names.get(source)
             own = Detail(
                 "undefined", subject, "has no finite value" if subject else "a formula has no finite value"

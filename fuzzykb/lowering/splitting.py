@@ -4,10 +4,10 @@ Bounds treat `dm is yes` and `dm is no` as if both could be false. Within one ba
 settled.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import groupby
 
-from fuzzykb.model import Between, Choice, Compare, Input, Is, IsMissing, Ref, RuleBase
+from fuzzykb.model import Between, Choice, Compare, Input, Is, IsMissing, Label, Ref, RuleBase
 from fuzzykb.model.expressions import variables_in, walk
 from fuzzykb.program import operations as op
 from fuzzykb.program.crisp_tests import stretch_of
@@ -28,6 +28,7 @@ class Bands:
 
     def __init__(self, model: RuleBase) -> None:
         reads, starts = Counter[str](), dict[str, set[float]]()
+        words = defaultdict[str, set[Label]](set)
         for node in (node for root in model.expressions() for node in walk(root)):
             if isinstance(node, Ref | Is | IsMissing):
                 reads[node.variable] += 1
@@ -36,11 +37,15 @@ class Bands:
             stretch = stretch_of(node, model, True) if isinstance(node, Is | Compare | Between) else None
             if stretch and isinstance(stretch.subject, Ref):
                 starts.setdefault(stretch.subject.variable, set()).update(stretch.starts)
+            if stretch and isinstance(node, Is):
+                words[node.variable].add(node.word)
         inputs = [
             variable for variable in model.inputs if reads[variable.name] > 1 and variable.name in starts
         ]
         self.starts = {variable.name: tuple(sorted(starts[variable.name])) for variable in inputs}
-        self._ranks = {v.name: (-reads[v.name], _band_count(v, self.starts[v.name])) for v in inputs}
+        self._ranks = {
+            v.name: (-reads[v.name], _band_count(v, self.starts[v.name], len(words[v.name]))) for v in inputs
+        }
 
     def affordable(self, wanted: dict[str, Scalar]) -> dict[str, Scalar]:
         """Which of the wanted inputs to split.
@@ -62,6 +67,8 @@ class Bands:
         return chosen
 
 
-def _band_count(variable: Input, starts: tuple[float, ...]) -> int:
+def _band_count(variable: Input, starts: tuple[float, ...], tested_categories: int) -> int:
+    if variable.categories:  # the most that any order of the categories could need
+        return min(len(variable.categories), 2 * tested_categories + 1)
     low, high = variable.bounds
     return 1 + sum(low < start <= high for start in starts)

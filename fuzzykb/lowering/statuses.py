@@ -11,7 +11,7 @@ from fuzzykb.model.cells import State
 from fuzzykb.program import operations as op
 from fuzzykb.program.calls import selected
 from fuzzykb.program.functions import Builder, Scalar
-from fuzzykb.program.intervals import ANYTHING, Interval, choose, point
+from fuzzykb.program.intervals import ANYTHING, Interval, choose, point, slack
 from fuzzykb.reasoning.reasoner import Reasoner, Verdict
 
 # As plain numbers, which a program can hold.
@@ -95,9 +95,7 @@ class Resolution:
         for name, bounded in self.decisions.items():
             assumed, usual = self._decision(self.assumed, name), self._decision(self.usual, name)
             was_open = bounded.status >= UNDETERMINED
-            agrees = op.either(
-                usual.status < UNDETERMINED, self._is_near(name, assumed.verdict, usual.verdict)
-            )
+            agrees = op.either(usual.status < UNDETERMINED, self._is_near(name, usual.verdict))
             closes = op.select(was_open, agrees, self.reasoners[name].is_complete(assumed.verdict))
             helped = op.both(needs[name], assumed.status < NO_RULE, closes)
             rested_on = {
@@ -114,12 +112,14 @@ class Resolution:
 
     def _with_stand_ins(self, guard: Scalar, usual: bool) -> BoxResults:
         box = with_stand_ins(self._inputs, self.box, list(self.cells.values()), usual_first=True, usual=usual)
-        return self._bounds.over(self._builder, box, self._blind, guard)
+        return self._bounds.over(self._builder, box, self._blind, guard, self._is_near if usual else None)
 
-    def _is_near(self, name: str, assumed: Verdict, usual: Verdict) -> Scalar:
-        tolerance, value, span = self.reasoners[name].output.tolerance, assumed.scores[0].low, usual.scores[0]
+    def _is_near(self, name: str, usual: Verdict) -> Scalar:
+        tolerance = self.reasoners[name].output.tolerance
         if tolerance is None:
             return False
+        value, span = self.assumed.verdicts[name].scores[0].low, usual.scores[0]
+        tolerance += slack(tolerance)
         return op.both(
             span.low >= value - tolerance, span.high <= value + tolerance, op.not_(usual.possible[-1])
         )

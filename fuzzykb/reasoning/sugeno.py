@@ -88,16 +88,19 @@ class Sugeno(Reasoner):
         sharing: dict[object, list[int]] = {}
         for at, rule in enumerate(self.rules):
             sharing.setdefault(self.conclusion(rule).formula, []).append(at)
-        kept: dict[int, Interval] = {}
+        kept: dict[int, tuple[Interval, Interval, Interval]] = {}
         for rules in sharing.values():
             strongest = RunningMaximum()
             for at in rules:
                 strongest.add(found[at][1].low)
             greatest, leader = rising(op.maximum, *(found[at][1] for at in rules)), strongest.position()
-            kept |= {
-                at: choose(op.equal(leader, place), greatest, point(0.0)) for place, at in enumerate(rules)
-            }
-        return ((firing, kept[at], fires) for at, (firing, _, fires) in enumerate(found))
+            surest = op.maximum(*(found[at][0].low for at in rules))
+            for place, at in enumerate(rules):
+                firing, _, fires = found[at]
+                # Doubt about a rule that another surely outweighs doesn't matter.
+                firing = choose(firing.high > surest, firing, point(firing.low))
+                kept[at] = firing, choose(op.equal(leader, place), greatest, point(0.0)), fires
+        return (kept[at] for at in range(len(found)))
 
     def _log_strength(self, scope: Scope, rule: Rule) -> Interval:
         weight = self.conclusion(rule).weight
@@ -139,7 +142,9 @@ class Sugeno(Reasoner):
         most = [op.maximum(w.high, op.number(may) * _TINY) for w, may in zip(weights, may_fire, strict=True)]
         floor, ceiling = _least_average(least, most, lows), _least_average(least, most, highs) * -1.0
         narrow = Interval(op.clip(floor, *loose), op.clip(ceiling, *loose))
-        # Narrowing never closes a value, so that asking for it can't change a status.
+        if self.output.categories:  # ends that are equal on paper may have crossed
+            return Interval(op.minimum(*narrow), op.maximum(*narrow))
+        # Narrowing never closes a number, so that asking for it can't change a status.
         return choose(narrow.low < narrow.high, narrow, loose)
 
 
