@@ -22,7 +22,9 @@ FUNCTIONS = {
     "sqrt": math.sqrt,
     "exp": math.exp,
     "ln": math.log,
-    "round": lambda x: float(Decimal(f"{x:.12g}").quantize(1, ROUND_HALF_UP)),
+    "round": lambda x, decimals=0: float(
+        Decimal(f"{x:.12g}").quantize(Decimal(1).scaleb(-int(decimals)), ROUND_HALF_UP)
+    ),
 }
 JOIN = {
     "product": math.prod,
@@ -47,6 +49,8 @@ def shape(term, x):
     p = term.parameters
     if term.shape == "gaussian":
         return math.exp(-(((x - p[0]) / p[1]) ** 2) / 2)
+    if term.shape == "singleton":
+        return float(x == p[0])
     if term.shape in CURVES:
         return float(CURVES[term.shape](x, *p))
     levels = {"triangle": (0, 1, 0), "trapezoid": (0, 1, 1, 0), "rises": (0, 1), "falls": (1, 0)}
@@ -57,6 +61,19 @@ def shape(term, x):
         return ys[0] if x < xs[0] else ys[-1]
     i = max(i for i, at in enumerate(xs) if at < x)
     return ys[i] + (ys[i + 1] - ys[i]) * (x - xs[i]) / (xs[i + 1] - xs[i])
+
+
+def joined(condition, output, degrees):
+    word = "and" if isinstance(condition, And) else "or"
+    name = output.operator(word)
+    return JOIN[name](degrees) if name in JOIN else float(reduce(NORMS[word][name], degrees))
+
+
+def hedged(degree, hedges):
+    for hedge in reversed(hedges):
+        powers = {"very": 2, "somewhat": 0.5}
+        degree = degree ** powers[hedge] if hedge in powers else CURVES["s_curve"](degree, 0, 1)
+    return degree
 
 
 class Reference:
@@ -87,9 +104,7 @@ class Reference:
             case Not(part):
                 return 1 - self.degree(part, output)
             case And(parts) | Or(parts):
-                word = "and" if isinstance(condition, And) else "or"
-                name, degrees = output.operator(word), [self.degree(part, output) for part in parts]
-                return JOIN[name](degrees) if name in JOIN else float(reduce(NORMS[word][name], degrees))
+                return joined(condition, output, [self.degree(part, output) for part in parts])
             case AtLeast(count, parts):
                 return sorted(self.degree(part, output) for part in parts)[-count]
             case Compare(left, sign, right):
@@ -107,10 +122,7 @@ class Reference:
                         if name in self.patient
                         else self.answered(variable)[1][word]
                     )
-                for hedge in reversed(hedges):
-                    powers = {"very": 2, "somewhat": 0.5}
-                    degree = degree ** powers[hedge] if hedge in powers else CURVES["s_curve"](degree, 0, 1)
-                return 1 - degree if negated else degree
+                return 1 - hedged(degree, hedges) if negated else hedged(degree, hedges)
 
     def answered(self, output):
         answer, degrees = self.decide(output)
