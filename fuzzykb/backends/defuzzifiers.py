@@ -23,7 +23,9 @@ class Defuzzifier:
 
     @cached_property
     def _exact(self) -> ExactCentroid | None:
-        return ExactCentroid.of(self._merged)
+        return (
+            ExactCentroid(self._merged) if self._merged.has_straight_centroid("minimum", "maximum") else None
+        )
 
     def value(self, levels: Floats) -> Floats:
         """Levels are by (layer, patient), and every patient has one above 0."""

@@ -10,23 +10,11 @@ from itertools import combinations
 import numpy as np
 
 from fuzzykb.model.cells import Floats
-from fuzzykb.model.variables import STRAIGHT_SHAPES
 from fuzzykb.program.merged_set import MergedSet
-
-# Past this many corners times terms, the grid is as quick.
-_MOST_EDGES = 2000
 
 
 class ExactCentroid:
     """Works on a range scaled to run from 0 to 1. A *slab* is a region between two corners' heights."""
-
-    @classmethod
-    def of(cls, merged: MergedSet) -> "ExactCentroid | None":
-        output = merged.output
-        steps = output.implication, output.operator("aggregation"), output.defuzzifier
-        straight = all(term.shape in STRAIGHT_SHAPES for term in merged.terms)
-        small = len(merged.corners) * len(merged.terms) <= _MOST_EDGES
-        return cls(merged) if steps == ("minimum", "maximum", "centroid") and straight and small else None
 
     def __init__(self, merged: MergedSet) -> None:
         self._low, self._width = merged.range[0], merged.range[1] - merged.range[0]
@@ -73,22 +61,13 @@ def _polynomial(x: Floats, highest: Floats, *others: Floats) -> Floats:
 
 def _strips(merged: MergedSet) -> tuple[Floats, Floats]:
     """Stretches in which no term bends and no two cross: ends by (end, strip), heights by (term, end, strip)."""
-
-    def measure(stops: Floats) -> tuple[Floats, Floats]:
-        ends = np.stack([stops[:-1], stops[1:]])
-        on, within = (
-            np.reshape(merged.degrees(values.ravel()), (len(merged.terms), *ends.shape))
-            for values in (ends, np.nextafter(ends, ends[::-1]))
-        )
-        return ends, np.where(np.abs(on - within) > 1e-6, within, on)  # they differ at a vertical edge
-
-    (starts, stops), heights = measure(merged.corners)
+    (starts, stops), heights = merged.between(merged.corners)
     crossings = [merged.corners]
     for first, second in combinations(heights, 2):
         before, after = first - second
         cross = before * after < 0
         crossings.append(starts[cross] + (stops - starts)[cross] * before[cross] / (before - after)[cross])
-    return measure(np.unique(np.concatenate(crossings)))
+    return merged.between(np.unique(np.concatenate(crossings)))
 
 
 def _slabs(bands: Floats) -> Floats:

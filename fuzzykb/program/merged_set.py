@@ -13,13 +13,18 @@ import numpy as np
 from fuzzykb.model import Output, Term
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.landmarks import corners
+from fuzzykb.model.variables import STRAIGHT_SHAPES
 from fuzzykb.program.functions import Builder, Scalar
 from fuzzykb.program.intervals import Interval
 from fuzzykb.program.norms import AGGREGATORS, CONJUNCTIONS
+from fuzzykb.program.operations import clip
+from fuzzykb.program.scaled_centroid import Strip, scaled_centroid
 from fuzzykb.program.shapes import degree_of, membership
 
 _CELLS, _LEAST_PER_STRETCH, _COARSER_BY = 2048, 32, 8
 _MOST_CORNERS = 512
+# Past this many corners times terms, or pairs of overlapping lines, the grid is as quick as an exact centroid.
+_MOST_EDGES, _MOST_PAIRS = 2000, 1000
 # Below these, a term has no area in the range, and a rule's area would underflow.
 _LOWEST_TERM, _FAINTEST_RULE = 1e-12, 1e-280
 
@@ -67,6 +72,36 @@ class MergedSet:
         found = {term: membership(term, values) for term in set(self.terms)}
         return [found[term] for term in self.terms]
 
+    def between(self, stops: Floats) -> tuple[Floats, Floats]:
+        """The stretches between some values: their ends by (end, stretch), and degrees by (layer, end, stretch)."""
+        ends = np.stack([stops[:-1], stops[1:]])
+        on, within = (
+            np.reshape(self.degrees(values.ravel()), (len(self.terms), *ends.shape))
+            for values in (ends, np.nextafter(ends, ends[::-1]))
+        )
+        return ends, np.where(np.abs(on - within) > 1e-6, within, on)  # they differ at a vertical edge
+
+    def has_straight_centroid(self, implication: str, aggregation: str) -> bool:
+        """Whether it is the centroid of straight-edged terms, under these operators."""
+        steps = self.output.implication, self.output.operator("aggregation"), self.output.defuzzifier
+        is_straight = all(term.shape in STRAIGHT_SHAPES for term in self.terms)
+        is_small = 0 < len(self.corners) * len(self.terms) <= _MOST_EDGES
+        return steps == (implication, aggregation, "centroid") and is_straight and is_small
+
+    def scaled_strips(self) -> list[Strip] | None:
+        """What `scaled_centroid` needs, or None where it doesn't serve."""
+        adds = self.has_straight_centroid("product", "sum")
+        if not adds and not self.has_straight_centroid("product", "maximum"):
+            return None
+        ends, heights = self.between(self.corners)
+        ends = (ends - self.range[0]) / (self.range[1] - self.range[0])
+        strips = []
+        for (start, end), own in zip(ends.T.tolist(), heights.transpose(2, 0, 1).tolist(), strict=True):
+            lines = tuple((at, left, right) for at, (left, right) in enumerate(own) if left or right)
+            groups = [(line,) for line in lines] if adds else [lines]
+            strips += [Strip(start, end - start, group) for group in groups if group]
+        return strips if sum(len(strip.lines) ** 2 for strip in strips) <= _MOST_PAIRS else None
+
     @cached_property
     def at_edges(self) -> list[Floats]:
         return self.degrees(self.edges)
@@ -104,6 +139,9 @@ class MergedSet:
 
 
 def defuzzified(builder: Builder, merged: MergedSet, wanted: Scalar, levels: list[Scalar]) -> Scalar:
+    if strips := merged.scaled_strips():
+        low, high = map(float, merged.range)
+        return clip(low + (high - low) * scaled_centroid(strips, levels), low, high)
     return builder.add("defuzzify", tuple(map(builder.value, [wanted, *levels])), float, merged)
 
 
