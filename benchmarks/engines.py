@@ -25,7 +25,9 @@ def rule_text(workload: Workload) -> str:
         ]
     winner = workload.kind == "single winner"
     if workload.kind == "mamdani":
-        lines.append("output y range 0 to 1 by mamdani using minimum for and")
+        lines.append(
+            f"output y range 0 to 1 by mamdani using minimum for and using {workload.implication} for implication"
+        )
         lines += [f"term t{at} = triangle{term}" for at, term in enumerate(TRIANGLES)]
         return "\n".join(
             [*lines, *(f"rule r{at}: {rule}" for at, rule in enumerate(_mamdani_rules(workload)))]
@@ -110,7 +112,9 @@ def ferrifuzz(workload: Workload, resolution: int = 200) -> Runner:
     """For the Mamdani workload. The resolution is its own default."""
     import ferrifuzz as ff
 
-    system = ff.FuzzySystem(resolution=resolution)
+    system = ff.FuzzySystem(
+        resolution=resolution, implication={"minimum": "mamdani", "product": "larsen"}[workload.implication]
+    )
     for name in (*workload.inputs, "y"):
         variable = ff.Variable(name, 0, 1)
         for at, term in enumerate(TRIANGLES):

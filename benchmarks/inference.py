@@ -1,4 +1,4 @@
-"""Inference speed beside the peers, with every result checked equal to the peer's.
+"""Inference speed beside the peers, in CPU time, with every result checked equal to the peer's.
 
     python benchmarks/inference.py --pyfuzzylite PYTHON
 
@@ -24,7 +24,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 
 def best_time(
-    job: Callable[[], object], budget: float = 1.5, clock: Callable[[], float] = time.perf_counter
+    job: Callable[[], object], budget: float = 1.5, clock: Callable[[], float] = time.process_time
 ) -> float:
     """The least time of at least five runs."""
     times: list[float] = []
@@ -76,9 +76,11 @@ def compare(pyfuzzylite: str, folder: Path) -> None:
     rules = folder / "twenty.rules"
     rules.write_text(rule_text(WORKLOADS["single winner, 20 rules"]))
     explain = best_time(
-        lambda: run(sys.executable, "-m", "fuzzykb", "explain", str(rules), "x0=0.3", "x1=0.6"), 5
+        lambda: run(sys.executable, "-m", "fuzzykb", "explain", str(rules), "x0=0.3", "x1=0.6"),
+        5,
+        time.perf_counter,
     )
-    importing = best_time(lambda: run(sys.executable, "-c", "import skfuzzy.control"), 5)
+    importing = best_time(lambda: run(sys.executable, "-c", "import skfuzzy.control"), 5, time.perf_counter)
     ratio = f"{explain / importing:.2f} of `import skfuzzy.control` ({importing:.2f} s)"
     print(f"\n`fuzzykb explain`: {explain:.2f} s, {ratio}")
 

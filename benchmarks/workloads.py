@@ -19,6 +19,7 @@ class Workload:
     terms: list[list[tuple[float, ...]]]
     conditions: list[list[tuple[int, int]]]
     numbers: list[list[float]]
+    implication: str = "minimum"
 
 
 def triangles(kind: str, rules: int) -> Workload:

@@ -6,6 +6,7 @@ from math import nan
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzykb.backends.arrays import on_arrays
 from fuzzykb.backends.python import in_python
@@ -72,7 +73,7 @@ class Engine:
                 entry = self.entry(True, guess)
                 for rows, size in blocks(np.flatnonzero(~unsure) if unsure.any() else count, entry.function):
                     results = _written(
-                        entry, [column.values[rows] for column in columns], rows, size, writers
+                        entry, [_taken(column.values, rows) for column in columns], rows, size, writers
                     )
                     unsure[rows] = results[entry.extra]
             if unsure.any():
@@ -138,13 +139,18 @@ def cell_arguments(columns: Sequence[Column], rows: Rows, ceilings: Floats | Non
     """Each input's state, least and greatest, as a `Cell` has them."""
     arguments: list[Any] = []
     for at, (values, states) in enumerate(columns):
-        least = greatest = values[rows]
-        own = np.zeros(len(least), np.uint8) if states is None else states[rows]
+        least = greatest = _taken(values, rows)
+        own = np.zeros(len(least), np.uint8) if states is None else _taken(states, rows)
         if (own - np.uint8(_AT_LEAST) <= _AT_MOST - _AT_LEAST).any():
             greatest = np.where(own == _AT_LEAST, np.nan if ceilings is None else ceilings[at, rows], least)
             least = np.where(own == _AT_MOST, np.nan, least)
         arguments += own, least, greatest
     return arguments
+
+
+def _taken(array: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    # The rows are in bounds, and checking each one would double the time.
+    return array[rows] if isinstance(rows, slice) else array.take(rows, mode="wrap")
 
 
 def _written(

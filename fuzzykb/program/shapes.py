@@ -94,7 +94,8 @@ def log_gaussian(x: Interval, centre: float, sigma: float) -> Interval:
     if x.is_point:
         return rising(lambda at: (at - centre) * (at - centre) * factor, x)
     # The sign of a distance is lost in its square.
-    nearest, farthest = clip(centre, *x) - centre, _distance(x, centre).high
+    above, below = x.low - centre, centre - x.high
+    nearest, farthest = maximum(above, below, 0.0), minimum(above, below)
     return Interval(farthest * farthest * factor, nearest * nearest * factor)
 
 
