@@ -21,6 +21,7 @@ from fuzzykb.files import FilePath, write_text
 from fuzzykb.language import RuleFileError, Source, read_model
 from fuzzykb.model import Rule
 from fuzzykb.model.cells import CellReader, Column, Reading
+from fuzzykb.model.details import detail_text
 from fuzzykb.model.names import counted, listed, name_key
 from fuzzykb.program.merged_set import OutputSet
 
@@ -96,8 +97,11 @@ class KnowledgeBase:
         self, patient: Patient, *, guess: bool = False, **options: Unpack[ColumnOptions]
     ) -> dict[str, Any]:
         """One row of `predict` as a dict, with None for an empty cell. It takes what `explain` does."""
-        results = self._engine.run_one(self._read(self.cells_of(patient, **options)), guess)
-        cells = [cell for r in results for cell in (r.value, *r.scores, r.status.word, r.rule, r.detail)]
+        cells: list[Any] = []
+        for value, _, scores, status, rule, details in self._engine.run_one(
+            self._read(self.cells_of(patient, **options)), guess
+        ):
+            cells += value, *scores, status.word, rule, detail_text(details) if details else ""
         return dict(zip(self._columns, cells, strict=True))
 
     def explain(self, patient: Patient, **options: Unpack[ColumnOptions]) -> Explanation:
@@ -189,7 +193,7 @@ class KnowledgeBase:
         return patient_cells(patient, self.model, self._source.name, **options)
 
     def _read(self, cells: list[object]) -> list[Reading]:
-        return [reader.read(cell) for reader, cell in zip(self._readers, cells, strict=True)]
+        return list(map(CellReader.read, self._readers, cells))
 
     @cached_property
     def _names(self) -> dict[str, str]:

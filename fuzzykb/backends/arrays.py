@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fuzzykb.backends.defuzzifiers import Defuzzifier
 from fuzzykb.program.calls import SAMPLE_STRIDE, Split
-from fuzzykb.program.functions import Function, Op
+from fuzzykb.program.functions import Function, Op, without_collection
 from fuzzykb.program.operations import UFUNCS
 
 Array = NDArray[Any]
@@ -37,6 +37,7 @@ def on_arrays(function: Function) -> "ArrayFunction":
 class ArrayFunction:
     """Holds nothing of any patient between calls, so threads can share it."""
 
+    @without_collection()
     def __init__(self, function: Function) -> None:
         ops = function.ops
         # A parameter is copied, since the caller may write over its own.
@@ -62,7 +63,13 @@ class ArrayFunction:
         )
         self.block = min(max(_CACHE_BYTES // self._bytes, _SHORTEST_BLOCK), _LONGEST_BLOCK)
         self._filled = [(at, ops[at].data) for at in filled]
-        self._steps = [(self._kernel(o), o.arguments, at) for at, o in enumerate(ops) if o.arguments]
+        self._steps: list[tuple[Any, ...]] = [
+            (UFUNCS[o.name], *o.arguments, at)
+            if len(o.arguments) == 2 and o.name in UFUNCS
+            else (self._kernel(o), o.arguments, None, at)
+            for at, o in enumerate(ops)
+            if o.arguments
+        ]
 
     def __call__(self, arguments: Sequence[Any], count: int) -> list[Array]:
         """An array for each result, from an array or a single number for each parameter."""
@@ -75,9 +82,9 @@ class ArrayFunction:
             values[at] = given if given.ndim else np.full(count, given)
         for at, constant in self._filled:
             values[at].fill(constant)
-        for kernel, places, at in self._steps:
-            if len(places) == 2 and type(kernel) is np.ufunc:
-                kernel(values[places[0]], values[places[1]], out=values[at])
+        for kernel, places, second, at in self._steps:
+            if second is not None:  # most steps, so they have their two places ready
+                kernel(values[places], values[second], out=values[at])
             elif values[at] is None:
                 values[at] = kernel(count, *[values[place] for place in places])
             else:

@@ -10,8 +10,8 @@ import numpy as np
 from fuzzykb.backends import arrays
 from fuzzykb.backends.defuzzifiers import Defuzzifier
 from fuzzykb.backends.source import statements
-from fuzzykb.program.calls import Split
-from fuzzykb.program.functions import Function, Op
+from fuzzykb.program.calls import SAMPLE_STRIDE, Split
+from fuzzykb.program.functions import Function, Op, without_collection
 
 _TEMPLATES = {
     "add": "({0} + {1})",
@@ -35,6 +35,10 @@ _TEMPLATES = {
     **{name: name + "({0})" for name in ("abs", "sqrt", "exp", "exp2", "log", "cos", "floor")},
 }
 _LARGEST_EXPONENT = 709.782712893384
+# A chain of conditional expressions stops at the first that holds, but Python compiles it by recursion.
+_LONGEST_CHAIN = 64
+# More pieces than this are a batch, which NumPy runs quicker.
+_FEW_PIECES = 32
 
 
 def _power(base: float, exponent: float) -> float:
@@ -59,6 +63,7 @@ _NAMES = {
 }
 
 
+@without_collection()
 def in_python(function: Function) -> Callable[..., tuple[Any, ...]]:
     """Takes a plain number or truth for each parameter, and gives a tuple of the results."""
     return _Module().compiled(function)
@@ -93,6 +98,10 @@ class _Module:
                 return f"p{data}"
             case "constant":
                 return f"({data!r})"
+            case "first" if len(fields) <= _LONGEST_CHAIN:
+                return (
+                    f"({''.join(f'{at} if {field} else ' for at, field in enumerate(fields))}{len(fields)})"
+                )
             case "first":
                 return f"({', '.join(fields)}, True).index(True)"
             case "pick":
@@ -104,7 +113,8 @@ class _Module:
                 return f"({run}({', '.join(fields[1:])}) if {{0}} else {zeros})"
             case "split":
                 wanted, zeros = " or ".join(fields[: len(data.axes)]), self._named(_zeros(data.function))
-                return f"({self._named(partial(_split, data))}({', '.join(fields)}) if {wanted} else {zeros})"
+                run = self._named(partial(_split, data, self.compiled(data.function)))
+                return f"({run}({', '.join(fields)}) if {wanted} else {zeros})"
             case "defuzzify" | "defuzzify_bounds":
                 kernel = partial(getattr(arrays, name), Defuzzifier(data))
                 return f"{self._named(partial(_on_one, kernel))}({', '.join(fields)})"
@@ -115,10 +125,29 @@ def _zeros(function: Function) -> tuple[Any, ...]:
     return tuple(function.ops[at].kind() for at in function.results)
 
 
-def _split(data: Split, *arguments: object) -> list[Any]:
-    """A patient's pieces are a batch, which NumPy runs best."""
-    with np.errstate(all="ignore"):
-        return [result.item() for result in arrays.split(data, 1, *(np.array([own]) for own in arguments))]
+def _split(data: Split, run: Callable[..., tuple[Any, ...]], *arguments: Any) -> list[Any]:
+    box = list(arguments[len(data.axes) :])
+    axes = [axis for axis, is_wanted in zip(data.axes, arguments, strict=False) if is_wanted]
+    bands = [_bands(axis.starts, box[axis.low], box[axis.high]) for axis in axes]
+    total, pieces = math.prod(map(len, bands)), []
+    if min(total, data.most) > _FEW_PIECES:
+        with np.errstate(all="ignore"):
+            return [result.item() for result in arrays.split(data, 1, *(np.array([a]) for a in arguments))]
+    for at in range(min(total, data.most)):
+        number = at * SAMPLE_STRIDE % total
+        for axis, own in zip(axes, bands, strict=True):
+            number, band = divmod(number, len(own))
+            box[axis.low], box[axis.high] = own[band]
+        pieces.append(run(*box))
+    by_result = zip(data.joins, zip(*pieces, strict=True), strict=True)
+    return [min(found) if join == "minimum" else max(found) for join, found in by_result]
+
+
+def _bands(starts: tuple[float, ...], low: float, high: float) -> list[tuple[float, float]]:
+    inner = [start for start in starts if low < start <= high]
+    return list(
+        zip([low, *inner], [*(math.nextafter(start, -math.inf) for start in inner), high], strict=True)
+    )
 
 
 def _on_one(kernel: Callable[..., Any], *arguments: object) -> Any:

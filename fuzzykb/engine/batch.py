@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from math import nan
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,9 @@ from fuzzykb.backends.python import in_python
 from fuzzykb.engine.outcomes import Outcome, OutcomeWriter, Result, chosen_details, result_of
 from fuzzykb.graph import RuleGraph
 from fuzzykb.lowering.entries import Entry, complete_entry, general_entry
-from fuzzykb.model import RuleBase
+from fuzzykb.model import Output, RuleBase
 from fuzzykb.model.cells import Column, Floats, Integers, Reading, State
+from fuzzykb.model.details import Detail
 from fuzzykb.program.functions import Function
 from fuzzykb.reasoning import reasoner_for
 
@@ -23,6 +24,14 @@ Rows = slice | Integers
 _AT_LEAST, _AT_MOST = int(State.AT_LEAST), int(State.AT_MOST)
 # Up to this many, plain Python is quicker than a NumPy call for each operation.
 _FEW_PATIENTS = 8
+
+
+class _ScalarEntry(NamedTuple):
+    """An entry in plain Python, with what it takes to read each output's results worked out beforehand."""
+
+    entry: Entry
+    run: Callable[..., tuple[Any, ...]]
+    outputs: list[tuple[Output, list[str | None], list[tuple[Detail, ...]], slice, slice, slice]]
 
 
 class Engine:
@@ -34,7 +43,7 @@ class Engine:
         reasoners = (reasoner_for(output)(model, output) for output in model.outputs)
         self._rule_names = [[rule.name for rule in reasoner.rules_and_default] for reasoner in reasoners]
         self._entries: dict[tuple[bool, bool], Entry] = {}
-        self._scalar: dict[tuple[bool, bool], Callable[..., tuple[Any, ...]]] = {}
+        self._scalar: dict[tuple[bool, bool], _ScalarEntry] = {}
 
     @cached_property
     def graph(self) -> RuleGraph:
@@ -61,7 +70,7 @@ class Engine:
                 readings = [
                     (float(v[row]), 0 if states is None else int(states[row])) for v, states in columns
                 ]
-                entry, found = self._run_one(readings, guess)
+                (entry, _, _), found = self._run_one(readings, guess)
                 for writer, places, choices in zip(writers, entry.outputs, entry.details, strict=True):
                     writer.write_one(row, found, places, choices)
             return [writer.outcome for writer in writers]
@@ -87,44 +96,40 @@ class Engine:
 
     def run_one(self, readings: Sequence[Reading], guess: bool = False) -> list[Result]:
         """A result for each output, in the file's order, from a reading for each input."""
-        return self._results(*self._run_one(readings, guess))
-
-    def _run_one(self, readings: Sequence[tuple[float, int]], guess: bool) -> tuple[Entry, tuple[Any, ...]]:
-        values, states = zip(*readings, strict=True) if readings else ((), ())
-        if not any(states):
-            entry, found = self._run_in_python(True, guess, values)
-            if not found[entry.extra]:
-                return entry, found
-        arguments: list[float] = []
-        for value, state in zip(values, map(int, states), strict=True):
-            arguments += state, nan if state == _AT_MOST else value, nan if state == _AT_LEAST else value
-        return self._run_in_python(False, guess, arguments)
-
-    def _results(self, entry: Entry, found: Sequence[Any]) -> list[Result]:
-        """From all that an entry gives for one patient."""
+        scalar, found = self._run_one(readings, guess)
         results = []
+        for output, names, choices, head, scores, notes in scalar.outputs:
+            (answer, status, rule), codes = found[head], found[notes]
+            details = chosen_details(codes, choices) if any(codes) else ()
+            results.append(result_of(output, answer, found[scores], status, names[rule], details))
+        return results
+
+    def _run_one(
+        self, readings: Sequence[tuple[float, int]], guess: bool
+    ) -> tuple[_ScalarEntry, tuple[Any, ...]]:
+        values = [value for value, state in readings if not state]
+        if len(values) == len(readings):
+            scalar = self._scalar.get((True, guess)) or self._compiled(True, guess)
+            found = scalar.run(*values)
+            if not found[scalar.entry.extra]:
+                return scalar, found
+        arguments: list[float] = []
+        for value, state in readings:
+            arguments += int(state), nan if state == _AT_MOST else value, nan if state == _AT_LEAST else value
+        scalar = self._scalar.get((False, guess)) or self._compiled(False, guess)
+        return scalar, scalar.run(*arguments)
+
+    def _compiled(self, complete: bool, guess: bool) -> _ScalarEntry:
+        entry, outputs = self.entry(complete, guess), []
         for output, names, at, choices in zip(
             self.model.outputs, self._rule_names, entry.outputs, entry.details, strict=True
         ):
             # An output's results stand side by side.
-            start = at.answer + 4
-            answer, status, rule, _ = found[at.answer : start]
-            codes = found[(end := start + len(at.scores)) : end + len(choices)]
-            details = chosen_details(codes, choices) if any(codes) else ()
-            results.append(
-                result_of(
-                    output, answer, found[start:end], status, names[rule] if rule >= 0 else None, details
-                )
-            )
-        return results
-
-    def _run_in_python(
-        self, complete: bool, guess: bool, arguments: Sequence[float]
-    ) -> tuple[Entry, tuple[Any, ...]]:
-        key = complete, guess
-        if key not in self._scalar:
-            self._scalar[key] = in_python(self.entry(*key).function)
-        return self._entries[key], self._scalar[key](*arguments)
+            scores = slice(at.scores[0], at.scores[-1] + 1)
+            notes = slice(scores.stop, scores.stop + len(choices))
+            outputs.append((output, [*names, None], choices, slice(at.answer, at.rule + 1), scores, notes))
+        self._scalar[complete, guess] = _ScalarEntry(entry, in_python(entry.function), outputs)
+        return self._scalar[complete, guess]
 
 
 def blocks(rows: Integers | int, function: Function) -> Iterator[tuple[Rows, int]]:

@@ -13,7 +13,7 @@ from fuzzykb.lowering.quantities import Quantities, quantities
 from fuzzykb.model import Output, Rule, RuleBase
 from fuzzykb.model.cells import Column, Floats
 from fuzzykb.program.calls import mapped
-from fuzzykb.program.functions import Builder, Function, Value
+from fuzzykb.program.functions import Builder, Function, Value, without_collection
 
 
 class Trace:
@@ -42,6 +42,7 @@ class Tracer:
         self.model, self.graph, self._wanted = model, RuleGraph(model), wanted
         self._lowered: dict[str, tuple[Function, Quantities]] = {}
 
+    @without_collection()
     def lowered(self, way: str = "boxes") -> tuple[Function, Quantities]:
         """The function for one way of giving patients, and the places of its quantities."""
         if way not in self._lowered:

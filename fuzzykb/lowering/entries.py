@@ -12,7 +12,7 @@ from fuzzykb.lowering.statuses import NOT_APPLICABLE, Decision, Resolution, stat
 from fuzzykb.model.details import Detail
 from fuzzykb.program import operations as op
 from fuzzykb.program.calls import leaves, mapped
-from fuzzykb.program.functions import Builder, Function
+from fuzzykb.program.functions import Builder, Function, without_collection
 from fuzzykb.reasoning.reasoner import Reasoner
 
 
@@ -28,6 +28,7 @@ class Entry(NamedTuple):
     extra: Any
 
 
+@without_collection()
 def complete_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     """Takes each input's value. `extra` is true where a formula or an earlier output has no value after all.
 
@@ -44,6 +45,7 @@ def complete_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     return _entry(builder, graph, Reporter(graph, box, None, guess), evaluation.reasoners, decisions, doubt)
 
 
+@without_collection()
 def general_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     """Takes a `Cell` for each input: its state, least and greatest in turn."""
     builder = Builder()
@@ -55,6 +57,7 @@ def general_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     )
 
 
+@without_collection()
 def tracing_entry(
     graph: RuleGraph, shown: Collection[str], complete: bool
 ) -> tuple[Entry, dict[str, Reasoner]]:

@@ -27,7 +27,7 @@ class Status(IntEnum):
     INVALID = 7
     NOT_APPLICABLE = 8
 
-    @property
+    @cached_property
     def word(self) -> str:
         return self.name.lower()
 

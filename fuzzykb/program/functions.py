@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+import gc
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -88,6 +90,18 @@ class Builder:
         ops = tuple(Op(v.name, tuple([places[a] for a in v.arguments]), v.kind, v.data) for v in places)
         labels = {places[value]: label for value, label in self.labels.items() if value in places}
         return Function(ops, tuple(places[output] for output in outputs), self._parameters, labels)
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """A graph is many small objects and no garbage. Searching the whole heap for some would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def kind_of(scalar: Scalar) -> type:

@@ -137,6 +137,11 @@ def number(truth: Scalar) -> Scalar:
     return truth.builder.add("number", (truth,), float) if type(truth) is Value else truth * 1.0
 
 
+def is_crisp(degree: Scalar) -> bool:
+    """Whether it is 0 or 1 for every patient."""
+    return degree.name == "number" if type(degree) is Value else degree in (0, 1)
+
+
 def select(truth: Scalar, yes: Scalar, no: Scalar) -> Scalar:
     if type(truth) is not Value:
         return np.where(truth, yes, no) if isinstance(truth, np.ndarray) else yes if truth else no

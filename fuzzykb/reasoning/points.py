@@ -63,11 +63,17 @@ class Points(Reasoner):
 
     def _main_rule(self, firings: list[Interval], points: list[list[float]], answer: Scalar) -> Scalar:
         """Of the rules that fire, the one that does most for the answer."""
-        most = RunningMaximum()
-        for rule, firing, own in zip(self.rules, firings, points, strict=True):
+        favours = []
+        for rule, own in zip(self.rules, points, strict=True):
             favour = [p - sum(own) / len(own) for p in own] if self.output.categories else [abs(own[0])]
             if rule.condition is None:  # a baseline is named only when no other rule helps
                 favour = [amount * 1e-9 for amount in favour]
+            favours.append(favour)
+        if not self.output.categories and all(op.is_crisp(firing.low) for firing in firings):
+            order = sorted(range(len(favours)), key=favours.__getitem__, reverse=True)
+            return op.pick(op.first([firings[at].low > 0.0 for at in order]), [*order, len(order)])
+        most = RunningMaximum()
+        for firing, favour in zip(firings, favours, strict=True):
             most.add(op.select(firing.low > 0.0, firing.low * op.pick(answer, [*favour, favour[0]]), -op.INF))
         return op.select(most.greatest > -op.INF, most.position(), len(self.rules))
 
