@@ -114,7 +114,7 @@ def fit(task: Task, options: Options) -> RuleBase:
         for label in range(task.classes):
             quality, heuristic = appraise(known, class_shares(1 * (y != label), attention, 2))
             found = _find_rules(colony, quality, heuristic, screen, label)
-            found = found[screen.allows(found, label) & screen.supports(firings(known, found), label)]
+            found = screen.passed(found, label, known, as_run)
             if not len(found):
                 continue
             betas = firings(known, found) @ shares

@@ -52,9 +52,9 @@ def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTab
         sizes = [1]
     blocks = blocks_of(task.data.y[table.rows] if task.classes else np.zeros_like(table.rows))
     start, objective = choose_start(table.objective, sizes, blocks, task.rng)
-    network = train(start, objective, options.epochs, progress)
+    network = table.widened(train(start, objective, options.epochs, progress), objective)
     # No formula may contradict a trend, so rules that are held closer together blend into none that does.
     while table.contradicts(network) and objective.pooling < _MOST_POOLING:
         objective = replace(objective, pooling=10 * objective.pooling)
-        network = train(start, objective, options.epochs)
+        network = table.widened(train(start, objective, options.epochs), objective)
     return table, network, objective

@@ -36,7 +36,7 @@ def fit(task: Task, options: Options) -> RuleBase:
         task.rng,
         lambda share: task.progress((1 + 3 * share) / 4),
     )
-    tuned = objective.bounded(decoded(best, network))
+    tuned = table.widened(objective.bounded(decoded(best, network)), objective)
     return table.as_model(network if table.contradicts(tuned) else tuned)
 
 

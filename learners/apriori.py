@@ -83,7 +83,7 @@ def fit(task: Task, options: Options) -> RuleBase:
         rules = mine_class(
             candidates, known * screen.permitted[label, :, None], members[label], weights, options
         )
-        mined[label] = rules[screen.allows(rules, label) & screen.supports(firings(known, rules), label)]
+        mined[label] = screen.passed(rules, label, known, as_run)
     if not any(map(len, mined.values())):
         raise FuzzyKBError("no frequent rule tells the classes apart. Lower --min-support.")
     chooser, pool = WinnerSet(y, weights, task.classes, most_rules), []

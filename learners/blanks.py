@@ -15,10 +15,9 @@ from fuzzykb.learners.task import Task
 from fuzzykb.model import Category, Choice, Input, Is, IsMissing, Let, Number, Ref, RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import variables_in
-from fuzzykb.model.names import listed, show
+from fuzzykb.model.names import listed, name_key, show, suggest
 from fuzzykb.model.positive import positive_class
 from fuzzykb.tables import Dataset
-from fuzzykb.tables.columns import require_position
 
 BLANK_OR_NOT = (Category("not missing"), Category("missing"))
 # The chance that a table gets the warning for no reason, however many columns it has.
@@ -28,12 +27,24 @@ _LEAST_EFFECT = 0.15
 _MOST_DESCRIBED = 3
 
 
-def with_blank_flags(task: Task, table: Dataset, names: Sequence[str]) -> tuple[Task, dict[str, Input]]:
+def blank_columns(table: Dataset, names: Sequence[str]) -> list[int]:
+    """The positions of the inputs that a user named."""
+    places = {name_key(variable.name): at for at, variable in enumerate(table.inputs)}
+    for name in names:
+        if name_key(name) not in places:
+            advice = suggest(name, [variable.name for variable in table.inputs], "The inputs are")
+            raise FuzzyKBError(
+                f'"{name}" is not among the inputs, so its blanks can\'t be learned from. {advice}'
+            )
+    return list(dict.fromkeys(places[name_key(name)] for name in names))
+
+
+def with_blank_flags(task: Task, names: Sequence[str]) -> tuple[Task, dict[str, Input]]:
     """The task with one more input for each named column: whether it is blank. They come with their columns."""
     flags: dict[str, Input] = {}
     rows = []
-    for at in dict.fromkeys(require_position([v.name for v in table.inputs], name) for name in names):
-        variable, gaps = table.inputs[at], np.isnan(table.values[at])
+    for at in blank_columns(task.data, names):
+        variable, gaps = task.data.inputs[at], np.isnan(task.data.values[at])
         if task.expert and variable not in task.expert.model.inputs:
             raise FuzzyKBError(f'"{variable.name}" is a formula. Only an input can be blank.')
         if min(gaps.sum(), (~gaps).sum()) < FEWEST_PATIENTS:

@@ -14,9 +14,10 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import write_model
 from fuzzykb.language.splicing import splice
 from fuzzykb.learners import METHODS, find_method, find_selector
+from fuzzykb.learners.blanks import blank_columns
 from fuzzykb.learners.expert import HEADING, Expert
 from fuzzykb.learners.finishing import finish, finish_around
-from fuzzykb.learners.options import make_options, specs_of
+from fuzzykb.learners.options import SharedOptions, make_options, specs_of
 from fuzzykb.learners.refit import refit
 from fuzzykb.learners.safeguards import fit_safely
 from fuzzykb.learners.task import Progress, Task
@@ -63,6 +64,8 @@ class Recipe:
         selector = find_selector(self.select)
         options = make_options(selector.Options, self.select, self.selector_options())
         kept = np.unique(selector.select(replace(task, progress=lambda share: progress(share / 2)), options))
+        blanks = make_options(SharedOptions, self.method, {"learn_blanks": self.options.get("learn_blanks")})
+        kept = np.union1d(kept, blank_columns(data, blanks.learn_blanks)).astype(np.intp)
         inputs = tuple(data.inputs[at] for at in kept)
         names = listed([variable.name for variable in inputs])
         task.notes.append(f"{self.select} kept {len(kept)} of {counted(len(data.inputs), 'input')}: {names}.")

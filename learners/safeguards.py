@@ -27,7 +27,7 @@ def fit_safely(method: Method, task: Task, options: Any, table: Dataset) -> Rule
     if options.positive is not None:
         at = positive_class(table.target, [], options.positive)
         task = replace(task, positive=table.target.categories[at].label)
-    flagged, flags = with_blank_flags(task, table, options.learn_blanks)
+    flagged, flags = with_blank_flags(task, options.learn_blanks)
     task.notes.extend(blank_notes(table, {variable.name for variable in flags.values()}))
     if (learnable := without_small_classes(flagged)) is None:
         return base_rates(task, method.GIVES_PROBABILITIES)
@@ -62,8 +62,6 @@ def _fit_every_class(method: Method, task: Task, options: Any) -> RuleBase:
     """Fit again with the classes counted alike if a rarer one is mostly missed, then lift any that can't win."""
     known = len(task.notes)
     model = method.fit(task, options)
-    if task.classes == 2 and method.GIVES_PROBABILITIES:  # its threshold has seen to both
-        return model
     outcome = training_outcome(model, task)
     overlooked = overlooked_classes(outcome.answer, task, _positive(task))
     rarer = [found for at, found in overlooked.items() if is_rarer(task)[at]]
@@ -74,7 +72,8 @@ def _fit_every_class(method: Method, task: Task, options: Any) -> RuleBase:
         ]
         model = method.fit(replace(task, progress=lambda share: None), replace(options, balanced=True))
         outcome = training_outcome(model, task)
-    lifted = with_head_starts(model, task, outcome)
+    has_threshold = task.classes == 2 and method.GIVES_PROBABILITIES
+    lifted = model if has_threshold else with_head_starts(model, task, outcome)
     answers = outcome.answer if lifted is model else training_outcome(lifted, task).answer
     if absent := [show(c.label) for at, c in enumerate(task.data.target.categories) if at not in answers]:
         task.notes.append(f"No rule was found that tells class {listed(absent, 'or')} from the others.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.learners.candidates import Candidates, Degrees, degrees_of
+from fuzzykb.learners.candidates import Candidates, Degrees, degrees_of, firings
 from fuzzykb.learners.directions import NO_WAY, stated_directions
 from fuzzykb.learners.floors import has_support
 from fuzzykb.learners.task import Task
@@ -63,10 +63,12 @@ class Screen:
         permitted = self.permitted[np.reshape(labels, (-1, 1)), rules].all(axis=1)
         return np.asarray(permitted & (self.negative[rules].sum(axis=1) <= 1))
 
-    def supports(self, fired: Degrees, labels: Integers | int) -> Flags:
-        """Whether each rule, by its firings, rests on enough patients of its class."""
-        enough = has_support((self.members @ fired.T).astype(float), self.members.sum(axis=1, dtype=float))
-        return np.asarray(enough[labels, np.arange(len(fired))])
+    def passed(self, rules: Integers, label: int, known: Degrees, as_run: Degrees) -> Integers:
+        """The rules that are allowed and rest on enough patients of a class, however the gaps are filled."""
+        rules, sizes = rules[self.allows(rules, label)], self.members.sum(axis=1, dtype=float)
+        for degrees in (known,) if as_run is known else (known, as_run):
+            rules = rules[has_support((self.members @ firings(degrees, rules).T).astype(float), sizes)[label]]
+        return rules
 
 
 def _runs_so(candidates: Candidates, at: int, column: Floats, ways: Integers) -> Flags:

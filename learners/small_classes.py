@@ -44,11 +44,14 @@ def without_small_classes(task: Task) -> Task | None:
         return task
     rows = np.flatnonzero(is_kept[data.y])
     target = replace(data.target, categories=tuple(categories[at] for at in np.flatnonzero(is_kept)))
+    # A column that only the small classes fill has nothing left to teach.
+    measured = np.flatnonzero(~np.isnan(data.values[:, rows]).all(axis=1))
     kept = replace(
         data,
+        inputs=tuple(data.inputs[at] for at in measured),
+        values=data.values[np.ix_(measured, rows)],
         target=target,
         y=(is_kept.cumsum() - 1)[data.y[rows]],
-        values=data.values[:, rows],
         patients=None if data.patients is None else data.patients[rows],
     )
     return replace(task, data=kept, weights=task.weights[rows])

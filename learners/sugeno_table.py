@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzykb.learners.design import Design
+from fuzzykb.learners.floors import patient_floor
 from fuzzykb.learners.network import Network, Objective
 from fuzzykb.learners.task import Task
 from fuzzykb.learners.trends import Trends
@@ -32,6 +33,7 @@ from fuzzykb.tables.rounding import round_step, round_to
 _MOST_ROWS, _PROBES = 5000, 1000
 # Rounding one number moves a score by about this share of the network's own error, at the most.
 _ROUNDING = 0.01
+_WIDENING = 1.1
 
 
 class SugenoTable:
@@ -45,7 +47,7 @@ class SugenoTable:
         self._tested = np.flatnonzero(np.isin(kept[self._design.owners], numeric))
         self.rows, weights = task.sample(_MOST_ROWS)
         columns = self._design.matrix(task.filled[kept][:, self.rows]).T
-        premises = columns[self._tested]
+        premises, self._as_run = columns[self._tested], columns[self._tested]
         for values, gaps in zip(premises, np.isnan(data.values[sorted(numeric)][:, self.rows]), strict=True):
             # At their `assume` value, the blank cells would form a cluster and get a rule of their own.
             if not gaps.all():
@@ -70,6 +72,20 @@ class SugenoTable:
         task = self._task
         shown = Trends.of(self._inputs, values, task.data.y, task.classes).directions[self._scored]
         return np.pad(shown[:, self._design.owners].astype(float), ((0, 0), (1, 0)))[:, None]
+
+    def widened(self, network: Network, objective: Objective) -> Network:
+        """With each rule's terms made wide enough to fire for more than a few patients."""
+        heads, sigmas = self._task.heads[self.rows], network.sigmas.copy()
+        least = patient_floor(round(heads.sum())) + 0.5  # to spare, for rounding
+        for centres, widths in zip(network.centres, sigmas, strict=True):
+            while len(widths) and least < heads.sum():
+                distances = np.square((self._as_run.T - centres) / widths).sum(axis=1)
+                if np.exp(-distances / 2) @ heads >= least:
+                    break
+                widths *= _WIDENING
+        if (sigmas == network.sigmas).all():
+            return network
+        return objective.least_squares(replace(network, sigmas=sigmas), objective.penalty(len(sigmas)))
 
     def contradicts(self, network: Network) -> bool:
         """Whether the rules' blend makes an input's dangerous end score below its other end, on average."""

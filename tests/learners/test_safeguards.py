@@ -93,6 +93,13 @@ def test_no_rule_rests_on_a_few_patients_however_heavy(method):
             assert rule.conclusions[0].label == 0
 
 
+@pytest.mark.parametrize("method", ["anfis", "anfis-ga"])
+def test_no_cluster_is_a_few_outliers(method):
+    frame = measurements(60).assign(size=lambda t: (t.a - 15) ** 2 * t.b)
+    frame.loc[:1, ["a", "size"]] = 40, 0
+    assert "under 5 patients" not in fuzzykb.learn(frame, "size", method).text
+
+
 def test_support_counts_the_rules_own_class():
     covered, sizes = np.array([[4.9, 5, 3, 0], [40, 0, 2, 3]]), np.array([50.0, 6])
     assert has_support(covered, sizes).tolist() == [[False, True, False, False], [True, False, False, False]]
@@ -172,6 +179,13 @@ def test_blanks_are_learned_from_on_request(method, tested):
     assert "troponin is missing" in kb.text or "troponin is not missing" in kb.text
     assert "--learn-blanks" not in kb.text
     assert (kb.predict(tested)["ill"] == tested.ill).fillna(False).mean() > 0.72  # else 0.56
+
+
+def test_a_selector_keeps_the_column_whose_blanks_are_wanted(tested):
+    assert (
+        "troponin is missing"
+        in fuzzykb.learn(tested, select="dfs", max_inputs=1, learn_blanks="troponin").text
+    )
 
 
 def test_a_rule_on_a_blank_is_measured_on_the_blanks(tested, run):
