@@ -139,8 +139,7 @@ def fit(task: Task, options: Options) -> RuleBase:
     cases *= len(y) / cases.sum()
     screen = Screen.of(task, candidates, degrees, rows)
     sizes = screen.members.sum(axis=1, dtype=float).clip(1e-9, None)
-    fewest = np.minimum(min(patient_floor(len(y)), options.min_cases), sizes / 2) / sizes
-    fewest *= cases.sum(axis=0) * (1 - 1e-4)
+    fewest = min(patient_floor(len(y)), options.min_cases) / sizes * cases.sum(axis=0) * (1 - 1e-4)
     everyone = Uncovered(degrees, cases, options.strictness, screen, fewest)
     found: list[Integers] = []
     remaining = cases.copy()

@@ -62,15 +62,12 @@ def overlooked_classes(answers: Integers, task: Task, positive: int) -> dict[int
 def with_head_starts(model: RuleBase, task: Task, outcome: Outcome) -> RuleBase:
     """Lift each class that is almost never given, until it wins for some patients."""
     output = outcome.output
-    if output.reasoning not in _MARGINS:
+    if output.reasoning not in _MARGINS or output.threshold:
         return model
     scores = outcome.scores
     if output.reasoning == Reasoning.SINGLE_WINNER or output.doubling:
         with np.errstate(divide="ignore"):
             scores = output.doubling * np.log2(scores) if output.doubling else np.log(scores)
-    if output.threshold:  # no lift takes a patient from the class that has a threshold
-        at = output.position(output.threshold[0])
-        scores = np.where((outcome.answer == at) == (np.arange(task.classes) == at)[:, None], scores, -np.inf)
     lifts = _auction(scores, outcome.answer.copy(), task, _MARGINS[output.reasoning])
     if not lifts.any():
         return model

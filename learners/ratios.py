@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzykb.learners.task import Task
-from fuzzykb.learners.trends import Trends
+from fuzzykb.learners.trends import Trends, spread_rows
 from fuzzykb.model import Call, Formula, Input, Let, Output, Ref, RuleBase
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import name_key
 from fuzzykb.model.positive import positive_class
@@ -31,7 +31,8 @@ def with_ratios(task: Task, output: Output) -> tuple[Task, dict[str, Formula]]:
     ]
     if task.expert or data.image_source or not 2 <= len(usable) <= _MOST_INPUTS:
         return task, {}
-    gains, ways = _gains(task, data.values[usable])
+    some = spread_rows(len(data.y))
+    gains, ways = _gains(data.values[:, some][usable], data.y[some], task.classes)
     if not (gains > _LEAST_GAIN).any():
         return task, {}
     # A ratio must not make a value look safe at the end that the data shows to be dangerous.
@@ -54,13 +55,13 @@ def with_ratios(task: Task, output: Output) -> tuple[Task, dict[str, Formula]]:
     return task.with_inputs(tuple(map(Input, formulas)), *zip(*rows, strict=True)) if rows else task, formulas
 
 
-def _gains(task: Task, values: Floats) -> tuple[Floats, Floats]:
+def _gains(values: Floats, y: Integers, classes: int) -> tuple[Floats, Floats]:
     """By (input, input): how far a ratio beats its parts. By (class, input, input): the way that it points."""
     logs = np.log(values)
     logs = logs.clip(*np.nanquantile(logs, [0.02, 0.98], axis=1, method="nearest")[:, :, None])
     logs = np.nan_to_num(logs - np.nanmean(logs, axis=1, keepdims=True))
-    goals = 1.0 * (task.data.y == np.arange(task.classes)[:, None])
-    goals = (goals - goals.mean(axis=1, keepdims=True)) / goals.std(axis=1, keepdims=True)
+    goals = 1.0 * (y == np.arange(classes)[:, None])
+    goals = (goals - goals.mean(axis=1, keepdims=True)) / (goals.std(axis=1, keepdims=True) + 1e-9)
     products, links = logs @ logs.T, goals @ logs.T
     squares, apart = products.diagonal() + 1e-9, links[:, :, None] - links[:, None]
     alone, together = links**2 / squares, apart**2 / (squares[:, None] + squares - 2 * products)

@@ -13,8 +13,9 @@ _ROUNDS = 4
 # For each group of rows: the penalty to start from, and the most that it may become.
 _FIRST_RIDGES, _MOST_RIDGES = (1.0, 30.0, 0.1), (30.0, 600.0, 30.0)
 _LEAST_RIDGE = 0.02
-# A few chosen inputs carry larger effects than all of them together do, so they take less of a penalty.
-_RIDGE_SHARE = 0.15
+# A few chosen inputs carry larger effects than all of them together do, so they take less of a penalty. With
+# several totals, more of it is kept: it spreads the points over more signs, which measured better.
+_RIDGE_SHARE, _RIDGE_SHARE_OF_SEVERAL = 0.15, 0.4
 
 
 class Teacher(NamedTuple):
@@ -27,7 +28,7 @@ class Teacher(NamedTuple):
     def blended(self, plain: Additive, trust: float) -> Additive:
         """A model for a few rules, whose targets are the labels moved a share of the way to the teacher's view."""
         targets = plain.targets + trust * (self.expected - plain.targets)
-        ridge = _RIDGE_SHARE * self.ridge
+        ridge = self.ridge * (_RIDGE_SHARE if plain.width == 1 else _RIDGE_SHARE_OF_SEVERAL)
         return Additive(targets, plain.weights / self.noise, plain.is_number, ridge, plain.given)
 
 

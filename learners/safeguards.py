@@ -72,8 +72,7 @@ def _fit_every_class(method: Method, task: Task, options: Any) -> RuleBase:
         ]
         model = method.fit(replace(task, progress=lambda share: None), replace(options, balanced=True))
         outcome = training_outcome(model, task)
-    has_threshold = task.classes == 2 and method.GIVES_PROBABILITIES
-    lifted = model if has_threshold else with_head_starts(model, task, outcome)
+    lifted = with_head_starts(model, task, outcome)
     answers = outcome.answer if lifted is model else training_outcome(lifted, task).answer
     if absent := [show(c.label) for at, c in enumerate(task.data.target.categories) if at not in answers]:
         task.notes.append(f"No rule was found that tells class {listed(absent, 'or')} from the others.")

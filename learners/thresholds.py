@@ -36,19 +36,10 @@ def with_threshold(
     elif sensitivity is not None:
         limit = _finding(sensitivity, chances[at], weights * (y == at))
     else:
-        overlooked = overlooked_classes(chances.argmax(axis=0), task, positive)
-        if task.classes > 2:
-            overlooked = {at: found for at, found in overlooked.items() if is_rarer(task)[at]}
-        if len(overlooked) != 1 or (task.expert and (output.threshold or not task.expert.was_learned)):
+        is_authors = task.expert and (output.threshold or not task.expert.was_learned)
+        if is_authors or not (needed := _needed(task, chances, positive)):
             return output
-        [(at, found)] = overlooked.items()
-        # Above its share of the table, a class is likelier for a patient than for the average one. Among many
-        # classes that would take too many patients from the others, so half of its own are enough.
-        limit = _tidy(float(np.average(y == at, weights=weights)))
-        if task.classes > 2:
-            limit = max(limit, _finding(0.5, chances[at], weights * (y == at)))
-        else:
-            at, limit = positive, _tidy(float(np.average(y == positive, weights=weights)))
+        at, limit, found = needed
         reason = (
             f", since the likeliest class would find {found}. "
             "--sensitivity or --cost-ratio sets another threshold, and --cost-ratio 1 gives the likeliest class"
@@ -56,6 +47,29 @@ def with_threshold(
     label = output.categories[at].label
     task.notes.append(f"{output.name} is {show(label)} from a probability of {show(limit)}{reason}.")
     return replace(output, threshold=(label, limit))
+
+
+def _needed(task: Task, chances: Floats, positive: int) -> tuple[int, float, str] | None:
+    """A class and its threshold, if that is enough to leave none overlooked, with words for how few were found."""
+    y, weights = task.data.y, task.weights
+    overlooked = overlooked_classes(chances.argmax(axis=0), task, positive)
+    if len(overlooked) != 1:
+        return None
+    [(missed, found)] = overlooked.items()
+    at = positive if task.classes == 2 else missed
+    # Above its share of the table, a class is likelier for a patient than for the average one.
+    share, for_half = (
+        _tidy(float(np.average(y == at, weights=weights))),
+        _finding(0.5, chances[at], weights * (y == at)),
+    )
+    if task.classes == 2:
+        return at, min(share, for_half) if missed == positive else share, found
+    # Among more classes, that would take too many patients from the others.
+    limit = max(share, for_half)
+    answers = np.where(chances[at] >= limit, at, chances.argmax(axis=0))
+    return (
+        None if overlooked_classes(answers, task, positive) or not is_rarer(task)[at] else (at, limit, found)
+    )
 
 
 def _finding(share: float, chances: Floats, cases: Floats) -> float:

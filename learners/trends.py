@@ -13,6 +13,16 @@ _EDGES, _MIDDLES = (0.1, 0.3, 0.7, 0.9), (0.2, 0.5, 0.8)
 _ENDS = [0, -1]
 # In standard errors: the difference that counts as shown by the data.
 CLEAR = 2.5
+_MOST_ROWS = 30_000
+
+
+def spread_rows(count: int) -> Integers | slice:
+    """All the rows, or a fixed random choice of enough to show any trend that matters."""
+    return (
+        slice(None)
+        if count <= _MOST_ROWS
+        else np.random.default_rng(0).choice(count, _MOST_ROWS, replace=False)
+    )
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,8 @@ class Trends:
         cls, inputs: tuple[Input, ...], values: Floats, y: Integers, classes: int, clear: float = CLEAR
     ) -> "Trends":
         """With no classes, as for a numeric target, there is no dangerous end, and every sign is 0."""
-        bands = len(_EDGES) + 1
+        bands, rows = len(_EDGES) + 1, spread_rows(len(y))
+        values, y = values[:, rows], y[rows]
         marks, counts = np.zeros((len(inputs), bands)), np.zeros((max(1, classes), len(inputs), bands))
         for at, (variable, column) in enumerate(zip(inputs, values, strict=True)):
             known = ~np.isnan(column)
