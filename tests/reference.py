@@ -133,7 +133,9 @@ class Reference:
     def decide(self, output):
         """The answer, and each class's degree for later rules."""
         fired = [
-            (self.degree(r.condition, output), c) for r in self.model.rules_for(output) for c in r.conclusions
+            (self.degree(r.condition, output), c)
+            for r in self.model.rules_for(output)
+            for c in r.conclusions_for(output)
         ]
         default = self.model.default_for(output)
         default = default and default.conclusions[0]

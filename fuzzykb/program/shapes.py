@@ -121,7 +121,8 @@ def _times(a: Interval, b: Interval) -> Interval:
 
 
 def pi_curve(x: Interval, start: float, full_from: float, full_to: float, end: float) -> Interval:
-    return _times(s_curve(x, start, full_from), z_curve(x, full_to, end))
+    # One of the two is always 1, so this is their product, with exact bounds.
+    return rising(minimum, s_curve(x, start, full_from), z_curve(x, full_to, end))
 
 
 def bell(x: Interval, centre: float, width: float, steepness: float) -> Interval:
