@@ -17,6 +17,7 @@ _MAYBE_GROUPED = r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _NO_NUMBER = r"(?s)^([A-Za-z].{4}|[0-9]+[-/:][0-9]|[0-9]+([A-DF-Za-df-z]|[eE][0-9]*[A-Za-z]))"
 # Among no more values than this, `NA` may be a category.
 _FEW_VALUES = 50
+_TOP_ROWS = 2000
 
 
 def split_rows(data: memoryview, width: int, separator: str, quote: str | None) -> list[Any] | None:
@@ -108,6 +109,8 @@ def plain_numbers(column: Any) -> Numbers | None:
 def distinct_texts(column: Any) -> tuple[NDArray[Any], Any]:
     if isinstance(column, pa.ChunkedArray):
         column = column.cast(pa.large_string()).combine_chunks()
+    if len(column) > 2 * _TOP_ROWS and len(column[:_TOP_ROWS].unique()) == _TOP_ROWS:
+        return np.arange(len(column), dtype=np.int32), column  # as with identifiers: few repeats, if any
     encoded = column.dictionary_encode()
     return to_numpy(encoded.indices, np.int32), encoded.dictionary
 

@@ -50,7 +50,8 @@ class Numbers(NamedTuple):
 
 @dataclass
 class Spellings:
-    """`codes` gives each row's position in `texts`, which is a list or an arrow array.
+    """`codes` gives each row's position in `texts`, which is a list or an arrow array. Where
+    nearly all rows differ, a text may stand twice.
 
     The other arrays run beside `texts`. `point` and `comma` are NaN where a text is no number with that mark.
     `affixes` has what stands around a number: the `>` of `>90`, or a unit.

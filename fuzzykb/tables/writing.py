@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_NEEDS_CARE = re.compile(rf'"|\n[ {re.escape("".join(_FORMULA_STARTS))}]')
+_RISKY_START = re.compile(rf"\n[ {re.escape(''.join(_FORMULA_STARTS))}]")
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -61,16 +61,18 @@ def fields(values: np.ndarray[Any, Any]) -> list[str]:
     cells = values.tolist()
     if values.dtype.kind in "if":
         return list(map(decimal if values.dtype.kind == "f" else str, cells))
-    if set(map(type, cells)) <= {str, type(None)}:
+    kinds = set(map(type, cells))
+    if kinds <= {str, type(None)}:
         # One look at a whole column of identifiers is far quicker than one at each.
-        texts = [cell or "" for cell in cells]
-        joined = "\n".join(["", *texts])
-        if (
-            joined.count("\n") == len(texts)
-            and joined.replace("\n", "").isprintable()
-            and not _NEEDS_CARE.search(joined)
-        ):
-            return [f'"{text}"' if "," in text or ";" in text else text for text in texts]
+        texts = cells if kinds == {str} else [cell or "" for cell in cells]
+        joined, lines = "".join(texts), "\n" + "\n".join(texts)
+        if joined.isprintable() and '"' not in joined and not _RISKY_START.search(lines):
+            has_marks = "," in joined or ";" in joined
+            return (
+                [f'"{text}"' if "," in text or ";" in text else text for text in texts]
+                if has_marks
+                else texts
+            )
     return list(map(field, cells))
 
 
