@@ -1,0 +1,89 @@
+"""The floors on patients at their very edges, and the figures that a learned file prints."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fuzzykb
+from fuzzykb.learners.candidates import Candidates
+from fuzzykb.learners.cosine import references
+from fuzzykb.learners.floors import has_support, patient_floor, share_words, support_words
+from fuzzykb.model.variables import Category, Input
+
+
+def test_the_floor_is_five_or_a_sixth_of_a_tiny_table():
+    assert [patient_floor(rows) for rows in (0, 11, 12, 29, 30, 10_000)] == [1, 1, 2, 4, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("holders", "gaps", "is_used"), [(2, 0, False), (3, 0, True), (2, 40, False), (3, 40, True)]
+)
+def test_a_test_that_singles_out_a_few_patients_says_nothing(holders, gaps, is_used):
+    values = np.array([[0.0] * (60 - holders - gaps) + [1.0] * holders + [np.nan] * gaps])
+    common, rare, anyone = Candidates.of((Input("x", categories=(Category("a"), Category("b"))),)).degrees(
+        values
+    )
+    known = 60 - gaps
+    assert rare[:known].tolist() == (values[0, :known] * is_used).tolist()
+    assert common[:known].tolist() == (1 - rare[:known]).tolist()
+    assert rare[known:] == pytest.approx([is_used * holders / known] * gaps)
+    assert anyone.all()
+
+
+def test_a_rule_needs_five_in_all_and_five_or_half_of_its_class():
+    covered = np.array([[5, 4.9, 2, 1.9, 2.1], [0, 0.1, 3, 3, 2.9]])
+    assert has_support(covered, np.array([94, 6])).tolist() == [[1, 0, 0, 0, 0], [0, 0, 1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("part", "whole", "words"),
+    [
+        (4.4, 50, "under 10%"),
+        (4.5, 50, "9%"),
+        (45.5, 50, "91%"),
+        (45.6, 50, "over 90%"),
+        (1, 30, "under 17%"),
+        (9, 2000, "under 1%"),
+        (12, 2000, "1%"),
+        (4.7, 9.4, "50% or less"),
+        (4.8, 9.4, "over 50%"),
+        (4.75, 9.5, "50%"),
+    ],
+)
+def test_a_share_is_printed_only_with_five_on_each_side(part, whole, words):
+    assert share_words(part, whole) == words
+
+
+def test_a_support_is_printed_only_with_five_on_each_side():
+    found = [support_words(support, 50) for support in (4.4, 4.6, 45, 46, 49, 50)]
+    assert found[:3] == ["under 5 patients", "5 patients (9%)", "45 patients (90%)"]
+    assert found[3:] == ["nearly all patients"] * 2 + ["50 patients (over 90%)"]
+
+
+def test_a_reference_of_a_tiny_class_is_made_up_to_ten_with_the_average_patient():
+    points = np.array([[0.0]] * 46 + [[10.0]] * 4)
+    _, own = references(points, points[:, 0] > 0, extremes=10)
+    assert own == pytest.approx([(4 * 10 + 6 * 0.8) / 10])
+
+
+# Of 80 smokers, 60 are ill. Of 120 others, 12 are.
+WARD = pd.DataFrame(
+    {"smoker": ["yes"] * 80 + ["no"] * 120, "ill": np.repeat(["yes", "no"] * 2, [60, 20, 12, 108])}
+)
+
+
+@pytest.mark.parametrize("method", ["scorecard", "aci", "daco", "apriori"])
+def test_a_rules_printed_support_and_precision_are_its_own(method):
+    text = fuzzykb.learn(WARD, method=method).text
+    printed = re.findall(r"Support (\d+) patients.*precision (\d+)%.*\nrule .*\s+if smoker is (\w+)", text)
+    assert printed
+    assert set(printed) <= {("80", "75", "yes"), ("120", "90", "no")}
+
+
+def test_a_numeric_rule_prints_its_patients_mean():
+    days = np.where(WARD["smoker"] == "yes", 12.0, 2.0) + np.linspace(-1, 1, 20).tolist() * 10
+    text = fuzzykb.learn(WARD[["smoker"]].assign(days=days), target="days").text
+    printed = re.findall(r"Their mean is (\d+), against 6 overall.\nrule .*\s+if smoker is (\w+)", text)
+    assert printed in ([("12", "yes")], [("2", "no")])
