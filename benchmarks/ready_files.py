@@ -1,17 +1,16 @@
 """Write the learned files in rulebases/, each with its cross-validated figures and its data's credit."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from anchors import figures, table
 
 import fuzzykb
+from fuzzykb import rulebases
 from fuzzykb.api.saving import without_checksum
 from fuzzykb.language import Source
 from fuzzykb.language.splicing import splice
 from fuzzykb.units import find_substance
 
-FOLDER = Path(__file__).parents[1] / "rulebases"
 UCI = "UCI Machine Learning Repository, CC BY 4.0"
 # Each file's table, title, credit and options.
 FILES = {
@@ -90,4 +89,4 @@ def ready_text(name: str, title: str, credit: str, options: dict, measures: dict
 
 if __name__ == "__main__":
     for file, recipe in FILES.items():
-        (FOLDER / f"{file}.rules").write_text(ready_text(*recipe, MEASURES.get(file, {})), encoding="utf-8")
+        rulebases.paths()[file].write_text(ready_text(*recipe, MEASURES.get(file, {})), encoding="utf-8")

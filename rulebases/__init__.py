@@ -3,11 +3,9 @@
 from pathlib import Path
 
 from fuzzykb.language import Source, read_model
+from fuzzykb.language.used_files import ready_paths as paths
 
-
-def paths() -> dict[str, Path]:
-    """Each ready file by its name, in order."""
-    return {path.stem: path for path in sorted(Path(__file__).parent.glob("*.rules"))}
+__all__ = ["find", "paths", "titles"]
 
 
 def titles() -> dict[str, str]:

@@ -50,7 +50,7 @@ def damaged(text, rng):
 
 def rule_seeds():
     root = Path(__file__).parents[1]
-    ready = [path.read_text("utf-8") for path in sorted(root.glob("rulebases/*.rules"))]
+    ready = [path.read_text("utf-8") for path in sorted(root.glob("rulebases/*/*.rules"))]
     manual = re.findall(r"```rules\n(.*?)```", (root / "docs" / "language.md").read_text("utf-8"), re.DOTALL)
     return (
         [text[:3000].rsplit("\n\n", 1)[0] for text in ready]

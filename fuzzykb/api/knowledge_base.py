@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -19,6 +20,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation, explain
 from fuzzykb.files import FilePath, write_text
 from fuzzykb.language import RuleFileError, Source, read_model
+from fuzzykb.language.identity import Identity, identity_of
 from fuzzykb.model import Rule
 from fuzzykb.model.cells import CellReader, Column, Reading
 from fuzzykb.model.details import detail_text
@@ -41,21 +43,27 @@ class KnowledgeBase:
     """The text of a rule file and what it means. It never changes, so threads can share it.
 
     `notes` holds what learning or importing guessed or left out, and is empty for a file that was loaded.
+    A plain text can use only the ready files. One that was loaded can also use those in its folder.
     """
 
-    def __init__(self, text: str, name: str = "<rules>", notes: tuple[str, ...] = ()) -> None:
-        self._source = Source(text, name)
-        self.model = read_model(self._source)
+    def __init__(self, text: str | Source, name: str = "<rules>", notes: tuple[str, ...] = ()) -> None:
+        self.source = text if isinstance(text, Source) else Source(text, name)
+        self.model = read_model(self.source)
         self.notes = notes
 
     @property
     def text(self) -> str:
-        return self._source.text
+        return self.source.text
 
     @property
     def name(self) -> str:
         """What messages call the file."""
-        return self._source.name
+        return self.source.name
+
+    @cached_property
+    def identity(self) -> Identity:
+        """The file's `title`, `version` and content `hash`, which covers the files that it uses."""
+        return identity_of(self.source, self.model)
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -111,7 +119,7 @@ class KnowledgeBase:
         as `predict` reads it: it needs every input's column and may have others.
         """
         cells = self.cells_of(patient, **options)
-        return explain(self._tracer, self._engine, cells, self._read(cells))
+        return explain(self._tracer, self._engine, cells, self._read(cells), self.identity)
 
     def output_sets(self, patient: Patient) -> dict[str, OutputSet]:
         """For each Mamdani output that applies to a patient, the merged set that its answer is read from."""
@@ -152,7 +160,7 @@ class KnowledgeBase:
         """The file's faults. With a table, also each rule's use; `target` names its true classes."""
         from fuzzykb.api.editing import check
 
-        return check(self._engine, self._source.name, frame, target, options)
+        return check(self._engine, self.name, frame, target, options)
 
     def diff(
         self,
@@ -170,13 +178,13 @@ class KnowledgeBase:
         """The text in the standard layout, with every comment kept."""
         from fuzzykb.language.formatting import format_source
 
-        return format_source(self._source, self.model)
+        return format_source(self.source, self.model)
 
     def export(self, to: str) -> Export:
         """The `text` of an "fll" or a "fis" file, with `notes` on what that tool does differently."""
         from fuzzykb.interchange.exporting import export
 
-        return export(self.model, self._source.name, to)
+        return export(self.model, self.name, to)
 
     def cells_of(self, patient: Patient, **options: Unpack[ColumnOptions]) -> list[object]:
         """A patient's cell for each input. One in another unit carries it, as in `7.8 mmol/L`."""
@@ -190,7 +198,7 @@ class KnowledgeBase:
                 return list(map(by_key.get, self._names.values()))
         from fuzzykb.tables.inputs import patient_cells
 
-        return patient_cells(patient, self.model, self._source.name, **options)
+        return patient_cells(patient, self.model, self.name, **options)
 
     def _read(self, cells: list[object]) -> list[Reading]:
         return list(map(CellReader.read, self._readers, cells))
@@ -224,7 +232,7 @@ class KnowledgeBase:
         return ResultFrames(self.model)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return KnowledgeBase, (self.text, self._source.name, self.notes)
+        return KnowledgeBase, (replace(self.source), self.name, self.notes)  # with the texts that it uses
 
     def __str__(self) -> str:
         return self.text
@@ -240,7 +248,7 @@ def load(path: FilePath) -> KnowledgeBase:
         return KnowledgeBase(Source.from_file(ready).text, ready.stem)
     source = Source.from_file(path)
     try:
-        return KnowledgeBase(source.text, source.name)
+        return KnowledgeBase(source)
     except RuleFileError:
         if not source.name.lower().endswith((".fis", ".fcl", ".fll")):
             raise

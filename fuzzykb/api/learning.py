@@ -1,7 +1,7 @@
 """From a table to a knowledge base."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from typing import Any
 
@@ -16,7 +16,6 @@ from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
-from fuzzykb.language import Source
 from fuzzykb.learners import DEFAULT_METHOD
 from fuzzykb.learners.expert import Expert, consult
 from fuzzykb.learners.recipe import Recipe, method_for
@@ -119,7 +118,7 @@ class Lesson:
         knowledge = start if isinstance(start, KnowledgeBase) else load(start)
         frame = described(frame, [knowledge.model], [table_options.target, *table_options.ignore], **stated)
         data, expert = consult(
-            frame, Source(knowledge.text, "the file"), knowledge.model, table_options, refit
+            frame, replace(knowledge.source, name="the file"), knowledge.model, table_options, refit
         )
         method = method or method_for(expert.output) or DEFAULT_METHOD
         return cls(data, Recipe(method, select, seed, method_options), frame, expert)
@@ -129,7 +128,10 @@ class Lesson:
             text, notes = self.recipe.learn(self.data, weights, progress)
         else:
             text, notes = self.recipe.learn_around(self.data, self.expert, weights, progress)
-        knowledge = KnowledgeBase(with_checksum(text, derived=self.expert is not None))
+        text = with_checksum(text, derived=self.expert is not None)
+        knowledge = KnowledgeBase(
+            replace(self.expert.source, text=text, name="<rules>") if self.expert else text
+        )
         if failed := [f'"{result.name}"' for result in knowledge.test() if not result.passed]:
             notes.append(f"With the learned rules, these of the file's cases fail: {listed(failed)}.")
         knowledge.notes = (*self.data.notes, *notes)

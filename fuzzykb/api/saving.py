@@ -22,8 +22,10 @@ _CHECKSUM_LINE = re.compile(r"\A# Checksum (\w+)( \(derived\))?:.*\n")
 _STATEMENT = re.compile(
     r"(?im)^[ \t]*(?:format\s+\d|(?:input|output)\s+[\w\"“„]|(?:locked\s+)?rule\s+[^:\n]+:)"
 )
-_OUTPUT = re.compile(r"(?i)\bby\s+(single\s+winner|first\s+match|points|sugeno|mamdani)\b")
-_OPENING = re.compile(r"(?i)(?:\s|#.*+)*+(format|about|applies|input|let|output|locked|rule)\s")
+_OUTPUT = re.compile(r"(?i)\bby\s+(single\s+winner|first\s+match|points|sugeno|mamdani)\b|\boutput\s+\w+\s*=")
+_OPENING = re.compile(
+    r"(?i)(?:\s|#.*+)*+(format|about|use|condition|table|applies|input|let|output|locked|rule)\s"
+)
 _LEARNED = re.compile(r'(?m)^  learned "by .* rows')
 # Enough of a file to tell whether it holds rules, without reading a large table of results.
 _HEAD_BYTES = 200_000

@@ -7,7 +7,8 @@ from typing import Any
 from fuzzykb.diff.change import Change, paired
 from fuzzykb.language.phrases import formula_text, shape_text
 from fuzzykb.language.tokens import spelt
-from fuzzykb.language.writer import substance_lines, usual_words, variable_lines
+from fuzzykb.language.variable_lines import usual_words, variable_lines
+from fuzzykb.language.writer import substance_lines
 from fuzzykb.model import Input, Let, Output, Reasoning, RuleBase, Term, Variable
 from fuzzykb.model.cells import identity
 from fuzzykb.model.names import listed, name_key, show, span_words

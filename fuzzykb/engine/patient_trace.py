@@ -15,7 +15,7 @@ from fuzzykb.lowering.quantities import Quantities
 from fuzzykb.model import Conclusion, Condition, Formula, Input, Rule, Status, Term, Variable
 from fuzzykb.model.cells import Column, Reading
 from fuzzykb.program.calls import mapped
-from fuzzykb.program.intervals import Interval
+from fuzzykb.program.intervals import Interval, product
 from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.reasoning.mamdani import Mamdani
 from fuzzykb.reasoning.reasoner import Reasoner, Verdict
@@ -74,16 +74,20 @@ class OutputTrace:
 
     def weighted(self, rule: Rule, conclusion: Conclusion) -> Span:
         """A Sugeno formula's value; otherwise firing x certainty or points."""
-        if conclusion.formula:
-            return self.addend(conclusion.formula)
         firing = self.degree(rule.condition)
+        if conclusion.formula:
+            value = self.addend(conclusion.formula)
+            if not self.reasoner.weighs(rule):
+                return value
+            return Span.of(product(Interval(firing.low, firing.high), Interval(value.low, value.high)))
         return Span.of(Interval(*sorted(end * conclusion.weight for end in (firing.low, firing.high))))
 
     def addend(self, formula: Formula) -> Span:
         """One of the parts that a Sugeno formula adds up."""
         return self._read(self._places.formulas[formula])
 
-    def applies(self, condition: Condition) -> Span:
+    def crisp_degree(self, condition: Condition) -> Span:
+        """For a part of `applies when`, or a row of a table."""
         return self._read(self._places.conditions[None, condition])
 
     def workings(self, name: str) -> list[Span]:

@@ -3,9 +3,11 @@
 from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.facts import OutputFacts, RuleFacts
 from fuzzykb.explanation.numbers import degree_text, percent_text, span_text
+from fuzzykb.language.phrases import condition_text, formula_text
 from fuzzykb.model import Reasoning
 from fuzzykb.model.expressions import addends, variables_in
 from fuzzykb.model.names import counted, listed, show
+from fuzzykb.model.shorthands import Count, Elapsed
 
 _MOST_SHOWN = 10
 _LONG_CONCLUSION = 60
@@ -17,7 +19,7 @@ def additions(trace: OutputTrace, rules: list[RuleFacts]) -> dict[str, dict[str,
     """For each score, the weighted average over the rules of each input's part. They add up to the score."""
     found: dict[str, dict[str, Span]] = {}
     for rule, facts in zip(trace.reasoner.rules, rules, strict=False):
-        if not facts.share:
+        if not facts.share or trace.reasoner.output.formula:
             continue
         for conclusion in rule.conclusions_for(trace.reasoner.output):
             parts = found.setdefault(
@@ -31,6 +33,18 @@ def additions(trace: OutputTrace, rules: list[RuleFacts]) -> dict[str, dict[str,
                     before.low + facts.share * value.low, before.high + facts.share * value.high
                 )
     return {score: parts for score, parts in found.items() if parts.keys() - {_CONSTANT}}
+
+
+def formula_parts(trace: OutputTrace) -> dict[str, Span]:
+    """What an output that is simply a formula adds up, if it is a sum or a count."""
+    formula = trace.reasoner.output.formula
+    if isinstance(formula, Count):
+        texts = list(map(condition_text, formula.criteria))
+    elif formula and not isinstance(formula, Elapsed) and addends(formula)[1:]:
+        texts = list(map(formula_text, addends(formula)))
+    else:
+        return {}
+    return dict(zip(texts, map(trace.addend, addends(formula)), strict=True))
 
 
 def has_long_formulas(output: OutputFacts) -> bool:

@@ -16,6 +16,7 @@ from fuzzykb.explanation.values import beyond_training, unknown_facts, value_fac
 from fuzzykb.explanation.views import as_html, as_text
 from fuzzykb.explanation.what_if import WhatIf, reachable, what_if
 from fuzzykb.explanation.what_if_layout import what_if_sections
+from fuzzykb.language.identity import Identity
 from fuzzykb.model import Label
 from fuzzykb.model.cells import Reading
 
@@ -27,6 +28,7 @@ class Explanation:
     values: list[ValueFacts]
     applies: ConditionFacts | None
     outputs: list[OutputFacts]
+    file: Identity
     _ask: Callable[[], WhatIf] = field(default=WhatIf, compare=False)
 
     @cached_property
@@ -50,6 +52,10 @@ class Explanation:
     def detail(self) -> str:
         return self.outputs[-1].detail
 
+    @property
+    def advice(self) -> str | None:
+        return self.outputs[-1].advice
+
     def to_text(self, every_rule: bool = False, emphasise: Callable[[str], str] = str) -> str:
         return as_text(self.sections(every_rule), emphasise)
 
@@ -63,16 +69,17 @@ class Explanation:
             sections[-1].rows.extend(
                 [(closing[0].title + ":",), *((f"  {row[0]}",) for row in closing[0].rows)]
             )
-            return sections
-        return sections + closing
+            closing = []
+        return [*sections, *closing, Section("", [(f"Rules: {self.file}.",)])]
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. A quantity that unknown cells leave open is a pair: its least and its greatest."""
-        headline = {name: getattr(self, name) for name in ("answer", "status", "rule", "detail")}
+        headline = {name: getattr(self, name) for name in ("answer", "status", "rule", "detail", "advice")}
         return {
             "output": self.outputs[-1].name,
             **headline,
             **_as_data(self),
+            "file": self.file._asdict(),
             "what_if": _as_data(self.what_if),
         }
 
@@ -87,13 +94,18 @@ class Explanation:
 
 
 def explain(
-    tracer: PatientTracer, engine: Engine, cells: Sequence[object], readings: Sequence[Reading]
+    tracer: PatientTracer,
+    engine: Engine,
+    cells: Sequence[object],
+    readings: Sequence[Reading],
+    file: Identity,
 ) -> Explanation:
     """`cells` are the patient's values as given, one per input, and `readings` what they mean."""
     graph = engine.graph
     model, traces = graph.model, tracer.trace(readings)
     outputs = [
         output_facts(
+            model,
             trace,
             unknown_facts(model, readings, trace),
             beyond_training(model, readings, trace),
@@ -101,12 +113,12 @@ def explain(
         )
         for output, trace in zip(model.outputs, traces, strict=True)
     ]
-    applies = condition_facts(model.applies, traces[-1].applies) if model.applies else None
+    applies = condition_facts(model.applies, traces[-1].crisp_degree) if model.applies else None
     ask = cache(partial(what_if, engine, readings, outputs[-1]))
     # Bounds may keep a class that no value gives, so the bands have the last word.
     if outputs[-1].answer is None and (reached := reachable(ask(), engine, readings)):
-        outputs[-1] = output_facts(traces[-1], outputs[-1].unknowns, [], True, reached)
-    return Explanation(value_facts(model, cells, readings, traces[-1]), applies, outputs, ask)
+        outputs[-1] = output_facts(model, traces[-1], outputs[-1].unknowns, [], True, reached)
+    return Explanation(value_facts(model, cells, readings, traces[-1]), applies, outputs, file, ask)
 
 
 def _as_data(value: Any) -> Any:

@@ -8,7 +8,10 @@ from fuzzykb.model import Label
 
 @dataclass(frozen=True)
 class ValueFacts:
-    """An input or a formula. `value` is None unless it is known or assumed; `note` then says why."""
+    """An input, a formula, or the points of a table that adds to a score.
+
+    `value` is None unless it is known or assumed; `note` then says why.
+    """
 
     name: str
     kind: str
@@ -19,6 +22,8 @@ class ValueFacts:
     bounds: Span | None = None
     terms: dict[str, Span] = field(default_factory=dict)
     converted: bool = False  # from the unit that it was `given` in
+    label: str | None = None
+    row: str | None = None  # of the table that gives it
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class ConclusionFacts:
 
 @dataclass(frozen=True)
 class RuleFacts:
-    """`share` is a Sugeno rule's part of the total weight."""
+    """`share` is a Sugeno rule's part of the total weight. `row` says where in a table the patient is."""
 
     name: str
     line: int
@@ -52,6 +57,8 @@ class RuleFacts:
     firing: Span
     conclusions: list[ConclusionFacts]
     share: float | None = None
+    row: str | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,11 @@ class UnknownFacts:
 
 @dataclass(frozen=True)
 class OutputFacts:
-    """`answer` is what `predict` gives. `rule`, `rival` and `key_rules` name entries of `rules`."""
+    """`answer` is what `predict` gives. `rule`, `rival` and `key_rules` name entries of `rules`.
+
+    An output that is simply a `formula` has the `parts` that this adds up. `answer_label`, `advice` and `urgency`
+    are those of the class that is the answer.
+    """
 
     name: str
     reasoning: str
@@ -97,3 +108,9 @@ class OutputFacts:
     rules: list[RuleFacts]
     unknowns: list[UnknownFacts]
     is_final: bool
+    label: str | None
+    answer_label: str | None
+    advice: str | None
+    urgency: str | None
+    formula: str | None
+    parts: dict[str, Span]

@@ -28,7 +28,11 @@ class Section:
 def arrange(
     values: list[ValueFacts], applies: ConditionFacts | None, outputs: list[OutputFacts], every_rule: bool
 ) -> list[Section]:
-    sections = [Section(output.sentence) for output in outputs if output.is_final]
+    # A class is often a band of a score, and the score is what people ask for first.
+    gives_class = outputs[-1].score_kind != "value"
+    leading = [o for o in outputs if o.is_final or o.advice or (gives_class and o.score_kind == "value")]
+    sections = [Section(output.sentence, _advice_rows(output)) for output in leading]
+    values = [value for value in values if value.kind != "points"]
     sections.append(Section("Patient", _patient_rows(values, set() if every_rule else minor_inputs(outputs))))
     if applies and (applies.degree.low < 1 or every_rule):
         sections.append(Section("These rules apply", _condition_rows(applies, "when")))
@@ -37,18 +41,23 @@ def arrange(
     brief = [
         o
         for o in earlier
-        if earlier[1:] and not every_rule and (o.reasoning != Reasoning.POINTS or not o.answer)
+        if earlier[1:] and not every_rule and (o.reasoning != Reasoning.POINTS or o.answer == 0)
     ]
     for output in sorted((o for o in outputs if o not in brief), key=lambda output: not output.is_final):
-        if not output.is_final:
+        if output not in leading:
             sections.append(Section(f"Earlier step: {output.sentence}"))
         sections += _output_sections(output, every_rule, f" for {output.name}" * (len(outputs) > 1))
-    if brief:
+    if brief := [output for output in brief if output not in leading]:
         sections.append(Section("Earlier steps (--all shows their rules)", [(o.sentence,) for o in brief]))
     for output in (output for output in outputs if output.is_final and output.unknowns):
         rows: list[Row] = [(f"{fact.name} {fact.problem}. {fact.effect}",) for fact in output.unknowns]
         sections.append(Section("Unknown values" + f" for {output.name}" * (len(outputs) > 1), rows))
     return sections
+
+
+def _advice_rows(output: OutputFacts) -> list[Row]:
+    urgency = f" ({output.urgency})" if output.urgency not in (None, "info") else ""
+    return [(f"Advice{urgency}: {output.advice}",)] if output.advice else []
 
 
 def _patient_rows(values: list[ValueFacts], minor: set[str]) -> list[Row]:
@@ -66,7 +75,7 @@ def value_row(facts: ValueFacts) -> Row:
         used = span_text(facts.bounds) if facts.bounds else number_text(float(facts.value or 0))
         text = f"{used}{unit} (given as {facts.given})"
     elif facts.value is not None:
-        computed = facts.kind == "formula" and isinstance(facts.value, float)
+        computed = facts.kind != "input" and isinstance(facts.value, float)
         text = (number_text(float(facts.value)) if computed else show(facts.value)) + unit
         text += f" ({facts.note})" if facts.note else ""
     elif facts.bounds:
@@ -82,16 +91,19 @@ def value_row(facts: ValueFacts) -> Row:
     if len(terms) > 4:  # gaussians never reach 0
         terms = dict(sorted(terms.items(), key=lambda item: -item[1].high)[:3])
     return (
-        facts.name,
+        facts.label or facts.name,
         text,
-        ", ".join(f"{name} {span_text(span, degree_text)}" for name, span in terms.items()),
+        facts.row or ", ".join(f"{name} {span_text(span, degree_text)}" for name, span in terms.items()),
     )
 
 
 def _output_sections(output: OutputFacts, every_rule: bool, suffix: str) -> list[Section]:
     by_name = {rule.name: rule for rule in output.rules}
     shown = [by_name[name] for name in dict.fromkeys([*output.key_rules, *(by_name if every_rule else ())])]
-    if output.reasoning == Reasoning.POINTS and shown:
+    if output.formula:
+        parts: list[Row] = [(f"  {text}", span_text(span)) for text, span in output.parts.items()]
+        sections = [Section(f"Formula{suffix}", [(f"{output.name} = {output.formula}",), *parts])]
+    elif output.reasoning == Reasoning.POINTS and shown:
         sections = [Section(f"Points{suffix}", [row for rule in shown for row in _points_rows(rule)])]
     elif has_long_formulas(output) and output.scores and output.rule != OTHERWISE and not every_rule:
         shown = [rule for rule in output.rules if rule.name != OTHERWISE]
@@ -118,6 +130,8 @@ def _output_sections(output: OutputFacts, every_rule: bool, suffix: str) -> list
 
 
 def _rule_title(rule: RuleFacts, output: OutputFacts) -> str:
+    if rule.row:
+        return f"Row of the table for {output.name} (line {rule.line})"
     if rule.name == output.rule and output.reasoning not in _BLENDING and rule.firing.low:
         role = "Deciding rule"
     elif rule.name == output.rival:
@@ -146,6 +160,8 @@ def _condition_rows(condition: ConditionFacts, lead: str, indent: str = "", inne
 
 
 def _rule_rows(rule: RuleFacts) -> list[Row]:
+    if rule.row:
+        return [(f"{rule.row}: {rule.conclusions[0].text}",), *_because(rule, "")]
     rows = _condition_rows(rule.condition, "if") if rule.condition else []
     for at, conclusion in enumerate(rule.conclusions):
         lead = (
@@ -171,16 +187,16 @@ def _working(rule: RuleFacts, conclusion: ConclusionFacts) -> str:
 def _points_rows(rule: RuleFacts) -> list[Row]:
     gains = ", ".join(
         f"{span_text(c.amount, points_text)}"
-        + (f" of {show(c.weight)}" if rule.firing.low < 1 else "")
+        + (f" of {show(c.weight)}" if rule.firing.low < 1 and c.weight is not None else "")
         + (f" for {show(c.label)}" if c.label is not None else "")
         if c.amount
         else c.text
         for c in rule.conclusions
     )
     always = OTHERWISE if rule.name == OTHERWISE else "always"
-    first, *rest = _condition_rows(rule.condition, "if") if rule.condition else [(always, "")]
+    first, *rest = _condition_rows(rule.condition, "if") if rule.condition else [(rule.row or always, "")]
     return [
-        (f"{rule.name} (line {rule.line})", *first, gains),
+        (f"{rule.label or rule.name} (line {rule.line})", *first, gains),
         *(("", *row, "") for row in rest),
         *_because(rule, "  "),
     ]

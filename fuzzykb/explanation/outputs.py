@@ -1,7 +1,9 @@
 """Facts about each output: the answer in a sentence, and the rules that a reader should see first."""
 
+from functools import partial
+
 from fuzzykb.engine.patient_trace import OutputTrace, Span
-from fuzzykb.explanation.additions import additions
+from fuzzykb.explanation.additions import additions, formula_parts
 from fuzzykb.explanation.facts import OutputFacts, RuleFacts, UnknownFacts
 from fuzzykb.explanation.merging import merging_facts
 from fuzzykb.explanation.numbers import (
@@ -13,16 +15,19 @@ from fuzzykb.explanation.numbers import (
     span_text,
 )
 from fuzzykb.explanation.rules import rule_facts
+from fuzzykb.language.phrases import formula_text
 from fuzzykb.lowering.results import RULE_OPEN, TIE, WEAK
-from fuzzykb.model import Label, Output, Reasoning, Status
+from fuzzykb.model import Category, Label, Output, Reasoning, RuleBase, Status
 from fuzzykb.model.details import Detail
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.positive import event_name, reassuring_class
 from fuzzykb.model.rulebase import OTHERWISE
+from fuzzykb.model.variables import Origin
 from fuzzykb.reasoning.first_match import MATCH_FROM
 
 
 def output_facts(
+    model: RuleBase,
     trace: OutputTrace,
     unknowns: list[UnknownFacts],
     beyond: list[str],
@@ -31,7 +36,7 @@ def output_facts(
 ) -> OutputFacts:
     """`reached` are the classes that some value of the unknown cells gives, where that is known."""
     output, result, verdict = trace.reasoner.output, trace.result, trace.verdict
-    rules = rule_facts(trace)
+    rules = rule_facts(trace, model)
     names = [show(category.label) for category in output.categories] or [output.name]
     scores = dict(zip(names, map(Span.of, verdict.scores), strict=True))
     totals = dict(zip(names, trace.workings("totals"), strict=False)) if output.categories else {}
@@ -40,6 +45,9 @@ def output_facts(
     possible = [c.label for c, may in zip(output.categories, verdict.possible, strict=False) if may]
     possible = [label for label in possible if reached is None or label in reached]
     rival = _rival(output, rules, result.word) if result.word is not None else None
+    if rival and rival.row and result.rule in model.table_rules:
+        rival = None  # rows of a table never compete
+    answer = Category("") if result.word is None else output.categories[output.position(result.word)]
     margin, comparison = _compare(trace, totals or scores, rival) if result.word is not None else (None, None)
     named = [f"{words}." for words in beyond] if result.status.answered else []
     return OutputFacts(
@@ -65,6 +73,12 @@ def output_facts(
         rules=rules,
         unknowns=unknowns,
         is_final=is_final,
+        label=output.display,
+        answer_label=answer.display,
+        advice=answer.advice,
+        urgency=answer.urgency,
+        formula=formula_text(output.formula) if output.formula else None,
+        parts=formula_parts(trace) if scores else {},
     )
 
 
@@ -84,16 +98,16 @@ def _sentence(
     exact: bool,
 ) -> str:
     output, result = trace.reasoner.output, trace.result
-    status = f"(status: {result.status.word})"
+    status, name = f"(status: {result.status.word})", output.display or output.name
     if result.status == Status.NOT_APPLICABLE:
-        return f"{output.name} has no answer {status}: these rules don't apply to this patient."
+        return f"{name} has no answer {status}: these rules don't apply to this patient."
     if result.status == Status.NO_RULE:
         return f'{output.name} has no answer {status}: no rule fires, and there is no "otherwise".'
     unit = f" {output.unit}" if output.unit else ""
     if result.status == Status.UNFAMILIAR:
-        return f"{output.name} has no answer {status}: {'; '.join(beyond) or result.detail}."
+        return f"{name} has no answer {status}: {'; '.join(beyond) or result.detail}."
     if not result.status.answered:
-        options = listed([show(label) for label in possible], "or") if possible[1:] else ""
+        options = listed([output.class_words(label) for label in possible], "or") if possible[1:] else ""
         if not output.categories and (extent := span_text(scores[output.name])) != "unknown":
             options = extent + unit if scores[output.name].is_open else ""
         lead = "It could be" if exact else "It can only be"
@@ -101,18 +115,16 @@ def _sentence(
             lead = f"Without further tests, {lead.lower()}"
         # Bounds that rule out no class say nothing.
         says = options and (exact or not output.categories or len(possible) < len(output.categories))
-        return f"{output.name} has no answer {status}: {result.detail}." + f" {lead} {options}." * bool(says)
+        return f"{name} has no answer {status}: {result.detail}." + f" {lead} {options}." * bool(says)
     if result.word is None:
-        answer = f"{output.name} is {span_text(scores[output.name])}{unit}"
+        answer = f"{name} is {span_text(scores[output.name])}{unit}"
     elif output.gives_probabilities and (well := reassuring_class(output)) is not None and len(scores) == 2:
-        answer = (
-            f"{_risk_words(output, 1 - well, scores, result.word)}, so {output.name} is {show(result.word)}"
-        )
+        answer = f"{_risk_words(output, 1 - well, scores, result.word)}, so {name} is {output.class_words(result.word)}"
     elif output.gives_probabilities:
         chance = span_text(scores[show(result.word)], percent_text)
-        answer = f"{output.name} is {show(result.word)}, with probability {chance}"
+        answer = f"{name} is {output.class_words(result.word)}, with probability {chance}"
     else:
-        answer = f"{output.name} is {show(result.word)}"
+        answer = f"{name} is {output.class_words(result.word)}"
     if result.status == Status.ASSUMED:
         assumed = listed([fact.name for fact in unknowns if fact.mattered])
         return f"{answer}, on the value assumed for {assumed} {status}.{_usual_words(trace, assumed)}"
@@ -120,11 +132,10 @@ def _sentence(
         return f"{answer} whatever the unknown values are, though not always by the same rule {status}."
     if result.rule == OTHERWISE:
         return f'{answer}, by "otherwise", as no rule was strong enough {status}.'
-    return (
-        f"{answer}, by rule {result.rule} {status}."
-        if trace.reasoner.one_rule_decides
-        else f"{answer} {status}."
-    )
+    is_row = any(rule.name == result.rule and rule.origin == Origin.TABLE for rule in trace.reasoner.rules)
+    if trace.reasoner.one_rule_decides and not is_row:
+        return f"{answer}, by rule {result.rule} {status}."
+    return f"{answer} {status}."
 
 
 def _is_noted(trace: OutputTrace, detail: Detail) -> bool:
@@ -153,9 +164,10 @@ def _usual_words(trace: OutputTrace, assumed: str) -> str:
     return f" Over the usual values of {assumed}, the {noun} is {span_text(span, percent_text)}."
 
 
-def _weight_of(rule: RuleFacts) -> tuple[float, float]:
+def _weight_of(rule: RuleFacts, adds_up: bool = False) -> tuple[float, float]:
     """How much a rule does; among idle rules, how nearly it fires."""
-    amounts = [c.amount for c in rule.conclusions if c.amount and c.weight is not None] or [rule.firing]
+    amounts = [c.amount for c in rule.conclusions if c.amount and (c.weight is not None or adds_up)]
+    amounts = amounts or [rule.firing]
     size = max(max(abs(amount.low), abs(amount.high)) for amount in amounts)
     parts = (rule.condition.parts or [rule.condition]) if rule.condition else []
     return rule.share or size, sum(part.degree.high for part in parts) / max(1, len(parts))
@@ -213,11 +225,14 @@ def _key_rules(trace: OutputTrace, rules: list[RuleFacts], rival: RuleFacts | No
     result, reasoner = trace.result, trace.reasoner
     if result.status in (Status.NOT_APPLICABLE, Status.UNFAMILIAR):
         return []
-    ranked = sorted((rule for rule in rules if rule.name != OTHERWISE), key=_weight_of, reverse=True)
+    weight_of = partial(_weight_of, adds_up=reasoner.output.reasoning == Reasoning.POINTS)
+    ranked = sorted((rule for rule in rules if rule.name != OTHERWISE), key=weight_of, reverse=True)
     if result.status == Status.NO_RULE:
         return [rule.name for rule in ranked[:2]]
     if not reasoner.one_rule_decides and result.rule != OTHERWISE:
-        return [rule.name for rule in ranked if _weight_of(rule)[0]][: reasoner.rules_shown]
+        # A chart is read as a whole, with its rows of 0 points.
+        active = [rule.name for rule in ranked if weight_of(rule)[0] or rule.row]
+        return active if any(rule.row for rule in rules) else active[: reasoner.rules_shown]
     verdict = trace.verdict
     if result.rule and not _is_noted(trace, RULE_OPEN):
         return [result.rule, *([rival.name] if rival else [])]

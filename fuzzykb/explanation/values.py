@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
+from fuzzykb.explanation.table_rows import row_words
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
 from fuzzykb.model.cells import CellReader, Reading, State, describe, plain
+from fuzzykb.model.dates import date_text
+from fuzzykb.model.lookup import Table
 from fuzzykb.model.names import show
 
 _NOTES = {State.MISSING: "missing", State.NOT_DONE: "not done"}
@@ -15,7 +18,9 @@ def value_facts(
     model: RuleBase, cells: Sequence[object], readings: Sequence[Reading], trace: OutputTrace
 ) -> list[ValueFacts]:
     inputs = zip(model.inputs, cells, readings, strict=True)
-    return [*(_input(*entry, trace) for entry in inputs), *(_formula(let, trace) for let in model.lets)]
+    tables = {table.name: table for table in model.tables}
+    formulas = (_formula(let, tables.get(let.name), model, trace) for let in model.lets)
+    return [*(_input(*entry, trace) for entry in inputs), *formulas]
 
 
 def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) -> ValueFacts:
@@ -23,6 +28,7 @@ def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) 
     value = note = None
     if state == State.KNOWN:
         value = variable.categories[int(number)].label if variable.categories else number
+        value = date_text(number) if variable.is_date else value
     elif state == State.MISSING and variable.assume is not None and not span.is_open:
         value, note = variable.assume, "assumed"
     else:
@@ -31,13 +37,19 @@ def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) 
     terms = _terms(variable, trace) if value is not None or censored else {}
     text = None if given is None else show(given).strip()
     bounds, converted = span if censored else None, CellReader(variable).is_converted(given)
-    return ValueFacts(variable.name, "input", value, variable.unit, text, note, bounds, terms, converted)
+    return ValueFacts(
+        variable.name, "input", value, variable.unit, text, note, bounds, terms, converted, variable.display
+    )
 
 
-def _formula(let: Let, trace: OutputTrace) -> ValueFacts:
+def _formula(let: Let, table: Table | None, model: RuleBase, trace: OutputTrace) -> ValueFacts:
     span = trace.value(let)
     value, bounds = (None, span) if span.is_open else (span.low, None)
-    return ValueFacts(let.name, "formula", value, let.unit, None, None, bounds, _terms(let, trace))
+    kind = "points" if table and table.adds_to else "formula"
+    row = row_words(table, trace, model) if table else None
+    return ValueFacts(
+        let.name, kind, value, let.unit, None, None, bounds, _terms(let, trace), label=let.display, row=row
+    )
 
 
 def _terms(variable: Variable, trace: OutputTrace) -> dict[str, Span]:

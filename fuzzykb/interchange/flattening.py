@@ -102,6 +102,8 @@ class Flat:
     def _input(self, variable: Input) -> list[FlatVariable]:
         if variable.optional:
             raise Refusal(variable.line, f"The optional input {variable.name} has no counterpart.")
+        if variable.is_date or variable.window:
+            raise Refusal(variable.line, f"{variable.name} is a date or a history, which has no counterpart.")
         if variable.missing:
             codes = listed(list(map(show, variable.missing)), "or")
             self.notes.append(f"The target does not know that {codes} in {variable.name} means missing.")
@@ -164,7 +166,8 @@ class Flat:
     def _condition(self, condition: Condition, rule: Rule) -> Condition:
         match condition:
             case And(parts) | Or(parts):
-                return type(condition)(tuple(self._condition(part, rule) for part in parts))
+                join = And if isinstance(condition, And) else Or
+                return join(tuple(self._condition(part, rule) for part in parts))
             case Not(Is() as test):
                 return self._condition(replace(test, negated=not test.negated), rule)
             case Is(name, word, negated, hedges, reach) if isinstance(self._model.variables[name], Input):

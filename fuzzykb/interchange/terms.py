@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fuzzykb.interchange.draft import DraftVariable, Refusal
 from fuzzykb.interchange.vocabulary import FLL_SHAPES, Shapes
-from fuzzykb.language.declarations import shape_problem
+from fuzzykb.language.terms import shape_problem
 from fuzzykb.model import Call, Formula, Number, Ref, Term
 from fuzzykb.model.variables import SHAPES
 

@@ -4,12 +4,15 @@ from typing import Any
 
 from lark import Token
 
+from fuzzykb.errors import FuzzyKBError
+from fuzzykb.language.histories import read_duration
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, label_of, spelt, text_of
 from fuzzykb.language.versions import NEWER_STATUSES
 from fuzzykb.model import Case, Expectation, Input, Label, Output, Status
 from fuzzykb.model.cells import CellReader, State
-from fuzzykb.model.names import show
+from fuzzykb.model.names import name_key, show
+from fuzzykb.model.rulebase import Cells
 
 _STATUSES = {status.word: status for status in Status}
 
@@ -17,19 +20,37 @@ _STATUSES = {status.word: status for status in Status}
 def read_case(scope: Scope, statement: Branch) -> Case:
     keyword, name, *rest = parts_of(statement)
     scope.is_first(name, "case", text_of(name), f'A case named "{text_of(name)}"')
-    read = [_read_expectation(scope, branch) for branch in rest if branch.data != "cell"]
+    read = [_read_expectation(scope, branch) for branch in rest if branch.data.startswith("expect")]
     expectations = tuple(filter(None, read))
     tests_bad_cells = any(expectation.status == Status.INVALID for expectation in expectations)
+    history = []
+    for duration, *own in (parts_of(branch) for branch in rest if branch.data == "earlier"):
+        history.append((read_duration(scope, duration), _read_cells(scope, own, tests_bad_cells)))
+        for derived, _ in history[-1][1]:
+            if getattr(scope.variables[name_key(derived)], "window", None):
+                scope.complain(
+                    duration, f"{derived} is worked out from a history, so it can't be part of one."
+                )
+    cells = _read_cells(scope, [branch for branch in rest if branch.data == "cell"], tests_bad_cells)
+    return Case(text_of(name), cells, expectations, keyword.line, tuple(history))
+
+
+def _read_cells(scope: Scope, branches: list[Branch], tests_bad_cells: bool) -> Cells:
     cells = []
-    for input_name, value in (parts_of(branch) for branch in rest if branch.data == "cell"):
-        variable = scope.variable(input_name, Input)
-        if variable and scope.is_first(input_name, keyword.start_pos, variable.name, variable.name):
+    for name, value in map(parts_of, branches):
+        variable = scope.variable(name, Input)
+        if variable and scope.is_first(
+            name, parts_of(branches[0])[0].start_pos, variable.name, variable.name
+        ):
             cell = _read_cell(value)
-            # An unreadable word is far more often a typo than the point of the case.
-            if not tests_bad_cells and CellReader(variable).read(cell)[1] == State.UNREADABLE:
-                _complain_of_cell(scope, variable, value, cell)
+            try:
+                # An unreadable word is far more often a typo than the point of the case.
+                if CellReader(variable).read(cell)[1] == State.UNREADABLE and not tests_bad_cells:
+                    _complain_of_cell(scope, variable, value, cell)
+            except FuzzyKBError as error:
+                scope.complain(value, f"In this case, {error}")
             cells.append((variable.name, cell))
-    return Case(text_of(name), tuple(cells), expectations, keyword.line)
+    return tuple(cells)
 
 
 def _read_cell(value: Any) -> Label | None:

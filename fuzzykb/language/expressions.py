@@ -1,5 +1,6 @@
 """Reading conditions and formulas."""
 
+from itertools import islice
 from typing import Any
 
 from lark import Token
@@ -26,10 +27,13 @@ from fuzzykb.model import (
     Ref,
     Variable,
 )
-from fuzzykb.model.expressions import FUNCTIONS, negative, tests_in
+from fuzzykb.model.expressions import FUNCTIONS, Expression, children, negative, tests_in, walk
 from fuzzykb.model.names import counted, name_key, show
+from fuzzykb.model.shorthands import Named, count_of, elapsed, one_of
 
 DEEPEST = 60
+# Named conditions that use each other twice over would otherwise grow without limit.
+MOST_PARTS = 2000
 
 # These stand in for what could not be read, so that reading can go on. No model holds them.
 _NO_FORMULA = Number(0.0)
@@ -56,6 +60,10 @@ def read_condition(scope: Scope, branch: Branch, depth: int = 0) -> Condition:
                 scope.complain(count, f"This must be a whole number from 1 to {len(options)}.")
                 count = 1
             return AtLeast(int(count), tuple(read_condition(scope, part, depth + 1) for part in options))
+        case "named":
+            return _read_named(scope, parts[0], depth)
+        case "is_one_of":
+            return _read_one_of(scope, parts)
         case "is_missing":
             variable = scope.variable(parts[0], Input)
             return IsMissing(variable.name, parts[1] is not None) if variable else _NO_CONDITION
@@ -72,6 +80,65 @@ def read_condition(scope: Scope, branch: Branch, depth: int = 0) -> Condition:
             operator = {"≤": "<=", "≥": ">="}.get(parts[1], str(parts[1]))
             return Compare(left, operator, read_formula(scope, parts[2], depth + 1))
     return _read_is(scope, parts)
+
+
+def _read_named(scope: Scope, part: Part, depth: int) -> Condition:
+    if not isinstance(part, Token) or part.type == "NUMBER":
+        scope.complain(part, 'This is a number, not a condition. Compare it with a limit, as in "x >= 5".')
+        return _NO_CONDITION
+    name = text_of(part)
+    if name_key(name) in scope.conditions:
+        return named_condition(scope, part, depth) or _NO_CONDITION
+    if variable := scope.variables.get(name_key(name)):
+        test = f"is {spelt(variable.categories[0].label)}" if variable.categories else ">= 5"
+        scope.complain(part, f"{name} is not a condition. Test it as in: {spelt(variable.name)} {test}")
+    else:
+        scope.unknown(
+            part, f'"{name}" is not declared.', [*scope.conditions, *scope.variables], "The names are"
+        )
+    return _NO_CONDITION
+
+
+def named_condition(scope: Scope, name: Token, depth: int = 0) -> Named | None:
+    """A condition is read when it is first needed, so that statements may come in any order."""
+    key = name_key(text_of(name))
+    found = scope.conditions[key]
+    if found is None:
+        scope.complain(name, f"The condition {text_of(name)} depends on itself.")
+    elif not isinstance(found, Named):
+        keyword, own_name, label, branch = parts_of(found)
+        scope.conditions[key] = None
+        definition = read_condition(scope, branch, depth + 1)
+        if next(islice(walk(definition), MOST_PARTS, None), None):
+            scope.complain(own_name, f"Written out in full, this is over the limit of {MOST_PARTS:,} parts.")
+            definition = _NO_CONDITION
+        elif _too_deep(scope, own_name, _depth_of(definition)):
+            definition = _NO_CONDITION
+        display = text_of(parts_of(label)[1]) if label else None
+        found = scope.conditions[key] = Named((definition,), text_of(own_name), display, keyword.line)
+    return found
+
+
+def _depth_of(node: Expression) -> int:
+    return 1 + max(map(_depth_of, children(node)), default=0)
+
+
+def _read_one_of(scope: Scope, parts: list[Any]) -> Condition:
+    name, negation, *words = parts
+    variable: Variable | None = scope.variable(name)
+    if variable is None:
+        return _NO_CONDITION
+    labels = []
+    for word in words:
+        label = (
+            scope.category(variable, word) if variable.categories else read_term_name(scope, variable, word)
+        )
+        if label is not None and scope.is_first(word, name.start_pos, label, f'"{show(label)}"'):
+            labels.append(label)
+    if not labels:
+        return _NO_CONDITION
+    test = one_of(variable.name, tuple(labels))
+    return Not(test) if negation else test
 
 
 def _read_is(scope: Scope, parts: list[Any]) -> Condition:
@@ -146,6 +213,11 @@ def read_formula(scope: Scope, part: Part, depth: int = 0) -> Formula:
     match part.data:
         case "choice":
             return Choice(read_crisp_condition(scope, parts[0], "A choice", depth), read(1), read(2))
+        case "count":
+            return count_of(tuple(read_crisp_condition(scope, part, "A count", depth) for part in parts[1:]))
+        case "elapsed":
+            start, end = (_read_date(scope, name) for name in parts[1:])
+            return elapsed(parts[0].split()[0].lower(), start, end) if start and end else _NO_FORMULA
         case "sum":
             return Call("+", tuple(map(signed, range(0, len(parts), 2))))
         case "signed":
@@ -188,7 +260,19 @@ def _read_reference(scope: Scope, name: Token) -> Formula:
     if variable and variable.categories:
         example = f"{spelt(variable.name)} is {spelt(variable.categories[0].label)}"
         scope.complain(name, f"{text_of(name)} holds categories, not numbers. Test it as in: {example}")
+    elif isinstance(variable, Input) and variable.is_date:
+        example = f'"days from {variable.name} to ..."'
+        scope.complain(name, f"{variable.name} is a date. Get a number from it as in {example}.")
     return Ref(variable.name) if variable else _NO_FORMULA
+
+
+def _read_date(scope: Scope, name: Token) -> str | None:
+    variable: Input | None = scope.variable(name, Input)
+    if variable and not variable.is_date:
+        scope.complain(
+            name, f"{variable.name} is not a date. Declare it as in: input {spelt(variable.name)} date"
+        )
+    return variable.name if variable else None
 
 
 def _too_deep(scope: Scope, part: Part, depth: int) -> bool:

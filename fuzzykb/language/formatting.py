@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import cast
 
@@ -11,6 +12,7 @@ from fuzzykb.language import writer
 from fuzzykb.language.lowering import read_model
 from fuzzykb.language.source import RuleFileError, Source
 from fuzzykb.language.tokens import pieces
+from fuzzykb.language.variable_lines import variable_lines
 from fuzzykb.language.versions import format_needed
 from fuzzykb.model import And, Condition, RuleBase
 
@@ -37,16 +39,25 @@ def format_source(source: Source, model: RuleBase) -> str:
 
 
 def _written(model: RuleBase) -> Iterator[list[str]]:
-    variables = {"input": iter(model.inputs), "let": iter(model.lets), "output": iter(model.outputs)}
-    rules = {"rule": iter(model.rules), "otherwise": iter(model.defaults)}
+    declared = {"input": model.inputs, "let": model.lets, "output": model.outputs}
+    variables = {kind: writer.written(own) for kind, own in declared.items()}
+    rules = {"rule": writer.written(model.rules), "otherwise": writer.written(model.defaults)}
+    tables, conditions, uses = iter(model.tables), iter(model.conditions), iter(model.uses)
+    applies = model.own_applies
     cases, about, substances = iter(model.cases), iter(model.about), iter(model.substances)
     several = sum(statement.kind == "applies" for statement in model.statements) > 1
-    limits = iter(model.applies.parts if several and isinstance(model.applies, And) else [model.applies])
+    limits = iter(applies.parts if several and isinstance(applies, And) else [applies])
     for statement in model.statements:
         if statement.kind in variables:
-            yield writer.variable_lines(next(variables[statement.kind]))
+            yield variable_lines(next(variables[statement.kind]))
         elif statement.kind in rules:
             yield writer.rule_lines(next(rules[statement.kind]), model)
+        elif statement.kind == "table":
+            yield writer.table_lines(next(tables), model)
+        elif statement.kind == "definition":
+            yield writer.condition_lines(next(conditions))
+        elif statement.kind == "use":
+            yield writer.use_lines(next(uses))
         elif statement.kind == "case":
             yield writer.case_lines(next(cases))
         elif statement.kind == "substance":
@@ -106,7 +117,7 @@ def _require_same(source: Source, model: RuleBase, result: str) -> None:
         return sorted(piece[0].rstrip() for piece in pieces(text) if piece[0].startswith("#"))
 
     try:
-        same = read_model(Source(result)) == model and comments(result) == comments(source.text)
+        same = read_model(replace(source, text=result)) == model and comments(result) == comments(source.text)
     except RuleFileError:
         same = False
     if not same:

@@ -7,27 +7,33 @@ from lark import Token
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.graph import RuleGraph
-from fuzzykb.language.cases import read_case
-from fuzzykb.language.declarations import read_input, read_output, read_term
-from fuzzykb.language.expressions import read_crisp_condition, read_formula
-from fuzzykb.language.limits import with_limits
-from fuzzykb.language.rules import read_otherwise, read_rule
+from fuzzykb.language.assembly import assemble
+from fuzzykb.language.clauses import read_clauses
+from fuzzykb.language.declarations import read_input, read_output
+from fuzzykb.language.histories import resolve_windows
+from fuzzykb.language.lookup import check_subjects
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.source import RuleFileError, Source
 from fuzzykb.language.substances import read_substance
 from fuzzykb.language.syntax import parse
+from fuzzykb.language.terms import read_term
 from fuzzykb.language.tokens import Branch, text_of
+from fuzzykb.language.used_files import Chain
+from fuzzykb.language.using import read_uses
 from fuzzykb.language.versions import NEWEST_FORMAT
-from fuzzykb.model import Condition, Input, Let, Number, Output, RuleBase, Variable
-from fuzzykb.model.expressions import all_of, variables_in
+from fuzzykb.model import Condition, Input, Let, Number, RuleBase, Variable
+from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import RESULT_COLUMNS, name_key
-from fuzzykb.model.rulebase import Statement
+from fuzzykb.model.variables import Origin
 
 _FORMAT_LINE = re.compile(r"^[^\S\n]*format\s+(\d{1,9})\b", re.IGNORECASE | re.MULTILINE)
 
 
-def read_model(source: Source) -> RuleBase:
-    """The model that a text describes, or a `RuleFileError` with every problem in it."""
+def read_model(source: Source, chain: Chain | None = None) -> RuleBase:
+    """The model that a text describes, or a `RuleFileError` with every problem in it.
+
+    `chain` leads to a file that another uses.
+    """
     # A newer file would give a flood of syntax errors that hide the one cause.
     if (stated := _FORMAT_LINE.search(source.text)) and int(stated[1]) > NEWEST_FORMAT:
         message = (
@@ -41,7 +47,9 @@ def read_model(source: Source) -> RuleBase:
         )
     scope = Scope(syntax, source.text)
     places = _declare(scope, syntax.statements)
-    model = _read_uses(scope, syntax.statements)
+    borrowed = read_uses(scope, syntax.statements, chain or Chain((source,), read_model), places)
+    resolve_windows(scope, syntax.statements)
+    model = assemble(scope, syntax.statements, borrowed)
     _check_whole(scope, model, places, syntax.statements)
     if not model.outputs and not scope.problems:
         message = (
@@ -61,19 +69,24 @@ def _declare(scope: Scope, statements: list[Branch]) -> dict[str, Token]:
     for statement in statements:
         if statement.data == "substance":
             read_substance(scope, statement)
+    outputs = {name_key(text_of(parts_of(s)[1])) for s in statements if s.data == "output"}
     for statement in statements:
         parts = parts_of(statement)
         if statement.data == "term":
             owner = _with_term(scope, owner, statement, after_failure)
-        elif statement.data in ("input", "let", "output"):
+        elif statement.data == "table" and name_key(text_of(parts[1])) in outputs:
+            owner, after_failure = None, False
+        elif statement.data in ("input", "let", "output", "table", "definition"):
             name = text_of(parts[1])
             owner = _read_variable(scope, statement)
             if not name_key(name):
                 scope.complain(parts[1], "A name can't be empty.")
             if not scope.is_first(parts[1], "variable", name, f'The name "{name}", in any letter case,'):
                 owner = None
+            elif statement.data == "definition":
+                scope.conditions[name_key(name)] = statement
             places[name] = parts[1]
-            after_failure = owner is None
+            after_failure = owner is None and statement.data != "definition"
             if after_failure:
                 scope.doubtful.add(name_key(name))
         else:
@@ -84,17 +97,20 @@ def _declare(scope: Scope, statements: list[Branch]) -> dict[str, Token]:
 
 
 def _read_variable(scope: Scope, statement: Branch) -> Variable | None:
-    if statement.data != "let":
+    """A formula is read later, once every name is declared."""
+    if statement.data in ("input", "output"):
         return (read_input if statement.data == "input" else read_output)(scope, statement)
-    keyword, name, _, unit = parts_of(statement)
-    return Let(text_of(name), unit and text_of(parts_of(unit)[1]), line=keyword.line, formula=Number(0.0))
+    if statement.data == "definition":
+        return None
+    origin = Origin.TABLE if statement.data == "table" else None
+    return Let(**read_clauses(scope, statement)[1], formula=Number(0.0), origin=origin)
 
 
 def _with_term(
     scope: Scope, owner: Variable | None, statement: Branch, after_failure: bool
 ) -> Variable | None:
     term, place = read_term(scope, statement), parts_of(statement)[1]
-    if owner is None:
+    if owner is None or owner.origin:
         scope.doubtful.add(name_key(term.name))
         if not after_failure:
             scope.complain(
@@ -102,53 +118,13 @@ def _with_term(
             )
     elif owner.categories:
         scope.complain(place, f"Terms describe numbers, and {owner.name} holds categories.")
+    elif isinstance(owner, Input) and owner.is_date:
+        scope.complain(place, f"Terms describe numbers, and {owner.name} is a date.")
     elif not name_key(term.name):
         scope.complain(place, "A name can't be empty.")
     elif scope.is_first(place, ("term", owner.name), term.name, f'The term "{term.name}" of {owner.name}'):
         return replace(owner, terms=(*owner.terms, term))
     return owner
-
-
-def _read_uses(scope: Scope, statements: list[Branch]) -> RuleBase:
-    def each(kind: str) -> list[Branch]:
-        return [statement for statement in statements if statement.data == kind]
-
-    for keyword, number in map(parts_of, each("format")):
-        if scope.is_first(keyword, "format", "", "The format") and float(number) not in range(
-            1, NEWEST_FORMAT + 1
-        ):
-            scope.complain(number, f"This fuzzykb reads formats 1 to {NEWEST_FORMAT}.")
-    for statement in (*each("input"), *each("output")):
-        keyword, name = parts_of(statement)[:2]
-        if (found := scope.variables.get(name_key(text_of(name)))) and found.line == keyword.line:
-            scope.variables[name_key(found.name)] = with_limits(scope, found, statement)
-    lets = []
-    for keyword, name, formula, _ in map(parts_of, each("let")):
-        let, read = scope.variables.get(name_key(text_of(name))), read_formula(scope, formula)
-        if isinstance(let, Let) and let.line == keyword.line:
-            lets.append(replace(let, formula=read))
-    limits = [read_crisp_condition(scope, parts_of(s)[1], '"applies when"') for s in each("applies")]
-    fields = [part for statement in each("about") for part in parts_of(statement)[1:]]
-    return RuleBase(
-        inputs=tuple(variable for variable in scope.variables.values() if isinstance(variable, Input)),
-        lets=tuple(lets),
-        substances=tuple(scope.substances.values()),
-        outputs=tuple(variable for variable in scope.variables.values() if isinstance(variable, Output)),
-        rules=tuple(read_rule(scope, statement) for statement in each("rule")),
-        defaults=tuple(filter(None, (read_otherwise(scope, statement) for statement in each("otherwise")))),
-        applies=all_of(limits) if limits else None,
-        cases=tuple(read_case(scope, statement) for statement in each("case")),
-        about=tuple(
-            (name.lower(), text_of(text)) for name, text in zip(fields[::2], fields[1::2], strict=True)
-        ),
-        statements=tuple(_place_of(s) for s in statements if s.data not in ("term", "damaged")),
-    )
-
-
-def _place_of(statement: Branch) -> Statement:
-    keyword = next(part for part in parts_of(statement) if part is not None)
-    fields = len(statement.children) // 2 if statement.data == "about" else 0
-    return Statement(str(statement.data), keyword.start_pos, fields)
 
 
 def _check_whole(scope: Scope, model: RuleBase, places: dict[str, Token], statements: list[Branch]) -> None:
@@ -158,8 +134,11 @@ def _check_whole(scope: Scope, model: RuleBase, places: dict[str, Token], statem
         loop = cycle[first:] + cycle[: first + 1]
         path = " -> ".join(f"rule {node.name}" if node.kind == "rule" else node.name for node in loop)
         scope.complain(places[loop[0].name], f"{loop[0].name} depends on itself: {path}.")
+    check_subjects(scope, graph, statements)
     if _rests_on_output(graph, model.applies):
-        place = next(statement for statement in statements if statement.data == "applies")
+        place = next(
+            statement for kind in ("applies", "use") for statement in statements if statement.data == kind
+        )
         scope.complain(place, '"applies when" is judged before any rule, so it can\'t use an output.')
     taken = {
         name_key(column)

@@ -22,7 +22,10 @@ from fuzzykb.model import (
     Term,
 )
 from fuzzykb.model.expressions import negative
+from fuzzykb.model.lookup import LIMITS, Row, Table
 from fuzzykb.model.names import show
+from fuzzykb.model.shorthands import Count, Elapsed, Named, OneOf
+from fuzzykb.model.timing import Window
 
 # How tightly each kind of formula binds.
 _CHOICE, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)
@@ -40,6 +43,10 @@ def _formula(formula: Formula) -> tuple[str, int]:
             return show(float(value)), _SIGNED if value < 0 else _ATOM
         case Ref(variable):
             return spelt(variable), _ATOM
+        case Count():
+            return f"count of ({', '.join(map(condition_text, formula.criteria))})", _ATOM
+        case Elapsed():
+            return f"{formula.unit} from {spelt(formula.start)} to {spelt(formula.end)}", _SUM
         case Choice(condition, when_true, when_false):
             branches = f"then {formula_text(when_true, _SUM)} else {formula_text(when_false)}"
             return f"if {condition_text(condition)} {branches}", _CHOICE
@@ -61,7 +68,7 @@ def _formula(formula: Formula) -> tuple[str, int]:
 def summands(formula: Formula) -> list[str]:
     """The parts of a sum, the later ones with their signs. Any other formula is one part."""
     match formula:
-        case Call("+", (first, *rest)):
+        case Call("+", (first, *rest)) if type(formula) is Call:
             return [formula_text(first, _PRODUCT), *map(_added, rest)]
     return [formula_text(formula)]
 
@@ -77,6 +84,14 @@ def _added(term: Formula) -> str:
 
 def condition_text(condition: Condition, nested: bool = False) -> str:
     match condition:
+        case Named():
+            return spelt(condition.name)
+        case OneOf():
+            return f"{spelt(condition.variable)} is one of ({', '.join(map(spelt, condition.words))})"
+        case Not(OneOf() as part):
+            return f"{spelt(part.variable)} is not one of ({', '.join(map(spelt, part.words))})"
+        case Not(Named() as part):
+            return f"not {spelt(part.name)}"
         case Is(variable, word, negated, hedges, reach):
             return " ".join(
                 filter(None, [spelt(variable), "is", "not" * negated, *hedges, reach, spelt(word)])
@@ -101,9 +116,9 @@ def condition_text(condition: Condition, nested: bool = False) -> str:
 def conclusion_text(conclusion: Conclusion, output: Output, default: bool = False) -> str:
     """`default` is for an `otherwise`, whose certainty is 0 unless given."""
     name, weight = spelt(output.name), show(float(conclusion.weight))
-    points = f"{weight} point{'' if weight == '1' else 's'}"
+    points = points_phrase(conclusion.formula or Number(conclusion.weight))
     weighted = f" with weight {weight}" * (conclusion.weight != 1)
-    if conclusion.label is None and conclusion.formula:
+    if conclusion.label is None and conclusion.formula and output.reasoning != Reasoning.POINTS:
         return f"{name} = {formula_text(conclusion.formula)}{weighted}"
     if conclusion.label is None:
         return f"{name} gets {points}"
@@ -117,6 +132,44 @@ def conclusion_text(conclusion: Conclusion, output: Output, default: bool = Fals
     if output.reasoning == Reasoning.SINGLE_WINNER and conclusion.weight != (0 if default else 1):
         return f"{text} with certainty {weight}"
     return text
+
+
+def points_phrase(formula: Formula) -> str:
+    return f"{formula_text(formula, _PRODUCT)} point{'' if formula == Number(1) else 's'}"
+
+
+def row_test_text(row: Row) -> str:
+    """`below 9`, `is voice, pain` or `otherwise`."""
+    values = map(show if row.test in LIMITS else spelt, row.values)
+    return f"{row.test} {', '.join(values)}".rstrip()
+
+
+def band_text(table: Table, row: Row) -> str:
+    """All that a row says of the subject, as in `pulse above 90, up to 110`."""
+    subject = formula_text(table.subject, _SUM)
+    if not (bands := table.bands()):
+        return f"{subject} {row_test_text(row) if row.values else 'is any other'}"
+    band = bands[table.rows.index(row)]
+    if band.low.number == band.high.number:
+        return f"{subject} = {show(band.low.number)}"
+    return f"{subject} {', '.join(band.words())}"
+
+
+def row_result_text(row: Row, table: Table) -> str:
+    if row.formula is None:
+        assert row.label is not None
+        return spelt(row.label)
+    return points_phrase(row.formula) if table.adds_to else formula_text(row.formula)
+
+
+def table_text(table: Table) -> str:
+    """What follows the word `table`."""
+    target = f" adds to {spelt(table.adds_to)}" if table.adds_to else ""
+    return f"{spelt(table.name)} of {formula_text(table.subject, _SUM)}{target}"
+
+
+def window_text(window: Window) -> str:
+    return f"{window.pick} {spelt(window.source)} {window.period}"
 
 
 def shape_text(term: Term) -> str:

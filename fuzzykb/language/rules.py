@@ -4,8 +4,8 @@ from lark import Token
 
 from fuzzykb.language.expressions import read_condition, read_formula, read_term_name
 from fuzzykb.language.scope import Scope, parts_of
-from fuzzykb.language.tokens import Branch, label_of, spelt, text_of
-from fuzzykb.model import Conclusion, Output, Reasoning, Rule
+from fuzzykb.language.tokens import Branch, Part, label_of, spelt, text_of
+from fuzzykb.model import Conclusion, Number, Output, Reasoning, Rule
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.model.rulebase import OTHERWISE
 
@@ -41,7 +41,7 @@ def read_rule(scope: Scope, statement: Branch) -> Rule:
     if len(conclusions) == len(branches):
         _check_scores(scope, name_part, conclusions)
     locked = bool(locked_before or locked_after)
-    return Rule(name, condition, tuple(conclusions), _read_because(because), keyword.line, locked=locked)
+    return Rule(name, condition, tuple(conclusions), read_because(because), keyword.line, locked=locked)
 
 
 def read_otherwise(scope: Scope, statement: Branch) -> Rule | None:
@@ -50,10 +50,10 @@ def read_otherwise(scope: Scope, statement: Branch) -> Rule | None:
     if conclusion is None:
         return None
     scope.is_first(keyword, OTHERWISE, conclusion.output, f'An "otherwise" for {conclusion.output}')
-    return Rule(OTHERWISE, None, (conclusion,), _read_because(because), keyword.line)
+    return Rule(OTHERWISE, None, (conclusion,), read_because(because), keyword.line)
 
 
-def _read_because(branch: Branch | None) -> str | None:
+def read_because(branch: Branch | None) -> str | None:
     return text_of(parts_of(branch)[0]) if branch else None
 
 
@@ -63,13 +63,18 @@ def _read_conclusion(scope: Scope, branch: Branch, default: bool) -> Conclusion 
     if output is None:
         return None
     extra = rest[0] if rest else None
+    if not is_open_to_rules(scope, output, branch):
+        return None
     if output.categories:
         return _read_class(scope, output, branch, extra, default)
     takes_term = output.reasoning == Reasoning.MAMDANI and not default
     if output.reasoning == Reasoning.POINTS and default:
         scope.complain(branch, f'{output.name} is a sum that starts from 0, so it takes no "otherwise".')
     elif output.reasoning == Reasoning.POINTS and branch.data == "points_conclusion":
-        return Conclusion(output.name, weight=scope.number(parts_of(value)[0]))
+        points = read_formula(scope, value)
+        if isinstance(points, Number):
+            return Conclusion(output.name, weight=points.value)
+        return Conclusion(output.name, formula=points)
     elif output.reasoning == Reasoning.POINTS:
         _show_form(scope, output, branch, "gets 3 points")
     elif branch.data != ("class_conclusion" if takes_term else "number_conclusion") or (
@@ -84,6 +89,13 @@ def _read_conclusion(scope: Scope, branch: Branch, default: bool) -> Conclusion 
             scope.complain(value, 'A singleton has no area to merge. Give it a width, or use "by sugeno".')
         return Conclusion(output.name, label, _read_weight(scope, extra))
     return None
+
+
+def is_open_to_rules(scope: Scope, output: Output, place: Part) -> bool:
+    if output.formula or output.origin:
+        source = "its formula" if output.origin is None else "another file"
+        scope.complain(place, f"{output.name} is decided by {source}, so no rule here can add to it.")
+    return not (output.formula or output.origin)
 
 
 def _read_weight(scope: Scope, branch: Branch | None) -> float:

@@ -14,6 +14,7 @@ from fuzzykb.language.tokens import Branch, Part, label_of, text_of, tokens_in
 from fuzzykb.model import Label, Variable
 from fuzzykb.model.cells import CategoryFinder
 from fuzzykb.model.names import name_key, show, suggest
+from fuzzykb.model.shorthands import Named
 from fuzzykb.units import Substance
 
 
@@ -30,7 +31,11 @@ class Scope:
         self.problems = list(syntax.problems)
         self.variables: dict[str, Variable] = {}
         self.substances: dict[str, Substance] = {}
+        # Each named condition: its statement until it is first needed, and None while it is being read.
+        self.conditions: dict[str, Named | Branch | None] = {}
         self.doubtful = set(syntax.doubtful)
+        # A file that this one uses could not be read, so any name may have been declared there.
+        self.is_incomplete = False
         self._first_lines: dict[tuple[object, str], int | None] = {}
         self._finders: dict[str, CategoryFinder] = {}
 
@@ -45,7 +50,7 @@ class Scope:
     ) -> None:
         """Complain of an undeclared word, unless a damaged statement may have declared it."""
         word = label_of(part)
-        if name_key(word) not in self.doubtful:
+        if name_key(word) not in self.doubtful and not self.is_incomplete:
             # A flood of errors needs no slow search for each one's nearest name.
             self.complain(
                 part, f"{message} {suggest(word, options, what) if len(self.problems) < 200 else ''}"
@@ -59,6 +64,10 @@ class Scope:
             return False
         self._first_lines[key] = tokens_in(part)[0].line
         return True
+
+    @staticmethod
+    def line_of(part: Part) -> int:
+        return tokens_in(part)[0].line or 1
 
     def number(self, part: Part) -> float:
         value = float(part if isinstance(part, Token) else label_of(part))
@@ -88,6 +97,9 @@ class Scope:
         noun = kind.__name__.lower()
         options = (variable.name for variable in self.variables.values() if isinstance(variable, kind))
         problem = "is not declared" if kind is Variable else f"is not an {noun}"
+        if name_key(name) in self.conditions:
+            self.complain(token, f'"{name}" is a condition. Use it alone, as in "if {name} then".')
+            return None
         self.unknown(token, f'"{name}" {problem}.', options, f"The {noun}s are")
         return None
 

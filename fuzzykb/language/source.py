@@ -1,8 +1,9 @@
 """A rule file's text, and the problems found in it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath, read_bytes
@@ -26,8 +27,12 @@ class Problem:
 
 @dataclass(frozen=True)
 class Source:
+    """`folder` is where the files that it uses may be. `used` keeps each one that was read, by the name given."""
+
     text: str
     name: str = "<rules>"
+    folder: Path | None = None
+    used: dict[str, "Source"] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.text) > MOST_CHARACTERS:
@@ -36,8 +41,10 @@ class Source:
 
     @classmethod
     def from_file(cls, path: FilePath) -> "Source":
-        name = "standard input" if path == "-" else str(path)
-        return cls.from_bytes(read_bytes(path, MOST_BYTES), name)
+        if path == "-":
+            return cls.from_bytes(read_bytes(path, MOST_BYTES), "standard input")
+        source = cls.from_bytes(read_bytes(path, MOST_BYTES), str(path))
+        return replace(source, folder=Path(path).resolve().parent) if Path(path).is_file() else source
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Source":

@@ -7,6 +7,7 @@ from fuzzykb.language import writer
 from fuzzykb.language.formatting import with_comments
 from fuzzykb.language.source import Source
 from fuzzykb.language.tokens import pieces
+from fuzzykb.language.variable_lines import variable_lines
 from fuzzykb.language.versions import format_needed
 from fuzzykb.model import Rule, RuleBase
 
@@ -17,12 +18,13 @@ _MEASURED = re.compile(r"^[^\S\n]*# Support \d.*\n", re.MULTILINE)
 
 def splice(source: Source, old: RuleBase, new: RuleBase) -> str:
     """`new` may differ in `about`, in its variables' clauses and terms, and in its rules, matched by name."""
-    variables = {"input": iter(old.inputs), "let": iter(old.lets), "output": iter(old.outputs)}
-    rules, wanted = iter(old.rules), {rule.name: rule for rule in new.rules}
+    declared = {"input": old.inputs, "let": old.lets, "output": old.outputs}
+    variables = {kind: writer.written(own) for kind, own in declared.items()}
+    rules, wanted = writer.written(old.rules), {rule.name: rule for rule in writer.written(new.rules)}
     blocks: list[tuple[str, str]] = []
     for kind, lead, text in _statements(source, old):
         if kind in variables and (was := next(variables[kind])) != new.variables[was.name]:
-            text = "\n".join(with_comments(text, writer.variable_lines(new.variables[was.name])))
+            text = "\n".join(with_comments(text, variable_lines(new.variables[was.name])))
         elif kind == "about":  # they become one, in the place of the first
             lines = with_comments(text, writer.about_lines(new.about))
             is_first = all(earlier != "about" for earlier, _ in blocks)
@@ -33,7 +35,11 @@ def splice(source: Source, old: RuleBase, new: RuleBase) -> str:
             lead, text = _rule_block(lead, text, rule := next(rules), wanted.pop(rule.name, None), new)
         blocks.append((kind, lead + text))
     added = [*wanted.values(), *(rule for rule in new.defaults if rule not in old.defaults)]
-    _insert(blocks, ("input", "let", "output", "rule"), [writer.rule_lines(rule, new) for rule in added])
+    # An input of a file that this one uses can be changed only by declaring it here.
+    changed = [v for v in new.inputs if v.origin and v != old.variables[v.name]]
+    _insert(blocks, ("use", "input"), [variable_lines(variable) for variable in changed])
+    above_rules = ("input", "let", "definition", "table", "output", "rule")
+    _insert(blocks, above_rules, [writer.rule_lines(rule, new) for rule in added])
     if not old.about:
         _insert(blocks, ("format",), [writer.about_lines(new.about)])
     return re.sub(r"\n{3,}", "\n\n", "".join(text for _, text in blocks)).strip("\n") + "\n"

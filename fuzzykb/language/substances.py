@@ -20,7 +20,7 @@ def read_substance(scope: Scope, statement: Branch) -> None:
     substance = Substance(text_of(name), line=keyword.line)
     for clause in clauses:
         if clause.data == "loinc":
-            substance = replace(substance, loinc=substance.loinc + _read_codes(scope, clause))
+            substance = replace(substance, loinc=substance.loinc + read_loinc_codes(scope, clause))
         elif len(substance.equivalences) == MOST_EQUIVALENCES:
             scope.complain(clause, f"This is over the limit of {MOST_EQUIVALENCES} conversions.")
             break
@@ -30,7 +30,7 @@ def read_substance(scope: Scope, statement: Branch) -> None:
         scope.substances[letters_of(substance.name)] = substance
 
 
-def _read_codes(scope: Scope, clause: Branch) -> tuple[str, ...]:
+def read_loinc_codes(scope: Scope, clause: Branch) -> tuple[str, ...]:
     codes = parts_of(clause)[1:]
     for code in codes:
         if not re.fullmatch(r"[0-9]{1,7}-[0-9]", text_of(code)):

@@ -11,10 +11,13 @@ from fuzzykb.model.names import listed
 STATEMENTS = (
     "format",
     "about",
+    "use",
     "applies",
     "substance",
     "input",
     "let",
+    "condition",
+    "table",
     "term",
     "output",
     "rule",
@@ -23,11 +26,30 @@ STATEMENTS = (
 )
 
 _RESERVED = {"and", "or", "not", "if", "then", "else", "is", "very", "somewhat", "missing", "between"}
-_FIELDS = ("title", "author", "version", "reviewed", "source", "note", "learned", "images", "fingerprint")
+_FIELDS = (
+    "title",
+    "author",
+    "version",
+    "reviewed",
+    "source",
+    "note",
+    "learned",
+    "images",
+    "fingerprint",
+    "speciality",
+)
 _KEYWORDS = {
     "FIELD": _FIELDS,
     "BOOLEAN": (),
     "LOCKED": (),
+    "COUNT_OF": (),
+    "ELAPSED": (),
+    "OTHERWISE_ROW": ("otherwise:",),
+    "TIME_UNIT": ("minutes", "hours", "days", "weeks"),
+    "ADDS": ("adds to",),
+    "VALID": ("valid for",),
+    "UNRECORDED": ("unrecorded means",),
+    "_UP": ("up to",),
     "EXTREMELY": (),
     "$END": (),
     "_UNIT_POINTS": ("points",),
@@ -72,6 +94,14 @@ _HABITS = (
         'Name the input each time: "x is large or x is medium".',
     ),
     (r"(?i), *(by|unit|range|assume) +@", "Leave out the comma before the last word."),
+    (
+        r"(?m)^\s*@([<>≤≥]|[\d.]+ ?(-|–|to) ?\d)",
+        'A row of a table states one limit, as in "below 9:" or "up to 20:".',
+    ),
+    (
+        r"(?im)^\s*(from|above) [\d.]+ @(to|up|and)\b",
+        "A row of a table states one limit. The next row gives the other.",
+    ),
     (r"\d ?@%", "Write the number alone. A certainty or a probability is between 0 and 1."),
     (
         r"@\d[\d.]*[^\W\d]",

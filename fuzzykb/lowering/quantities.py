@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from fuzzykb.lowering.evaluation import Evaluation
-from fuzzykb.model import Condition, Formula, Term
+from fuzzykb.model import Condition, Formula, IsMissing, Term
 from fuzzykb.model.expressions import addends, parts_of_condition
 from fuzzykb.program.intervals import Interval
 from fuzzykb.reasoning.reasoner import Verdict
@@ -13,8 +13,9 @@ from fuzzykb.reasoning.reasoner import Verdict
 class Quantities(NamedTuple):
     """Each field is empty unless it was asked for. A key that is text is a variable's name.
 
-    `conditions` holds every part of every rule by its output, and of `applies when` under None. `formulas` holds
-    each Sugeno formula and the parts that it adds up. `workings` are a reasoner's own, such as its "totals".
+    `conditions` holds every part of every rule by its output, and of `applies when` and tables under None.
+    `formulas` holds each Sugeno formula and the parts that it adds up.
+    `workings` are a reasoner's own, such as its "totals".
     """
 
     applies: Interval
@@ -46,6 +47,8 @@ def quantities(evaluation: Evaluation, wanted: Collection[str]) -> Quantities:
             (output and output.name, part): scope.degree(part, output)
             for output, condition in [
                 (None, model.applies),
+                *((None, table.condition(row)) for table in model.tables for row in table.rows),
+                *((None, IsMissing(v.name)) for v in model.inputs if v.optional and model.tables),
                 *((output, rule.condition) for output, rule in rules),
             ]
             for part in parts_of_condition(condition)

@@ -16,6 +16,7 @@ FUNCTIONS = {
     "exp": (1, 1),
     "ln": (1, 1),
     "round": (1, 2),
+    "floor": (1, 1),
 }
 
 
@@ -33,7 +34,7 @@ class Ref:
 
 @dataclass(frozen=True)
 class Call:
-    """One of `FUNCTIONS`, or `+`, `*` (any number of arguments), `/`, `^` or `neg`."""
+    """One of `FUNCTIONS`, or `+`, `*` (any number of arguments), `/`, `^`, `neg`, or `months` between two dates."""
 
     function: str
     arguments: tuple[Formula, ...]

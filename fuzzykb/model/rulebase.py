@@ -5,9 +5,12 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from fuzzykb.model.expressions import Condition, Expression, Formula, IsMissing, walk
+from fuzzykb.model.expressions import And, Condition, Expression, Formula, IsMissing, all_of, walk
+from fuzzykb.model.lookup import Row, Table
 from fuzzykb.model.names import Label
-from fuzzykb.model.variables import Input, Let, Output, Variable
+from fuzzykb.model.shorthands import Named
+from fuzzykb.model.timing import Duration
+from fuzzykb.model.variables import Input, Let, Origin, Output, Variable
 from fuzzykb.units import Substance
 
 # The name of every default rule.
@@ -38,7 +41,10 @@ class Status(IntEnum):
 
 @dataclass(frozen=True)
 class Conclusion:
-    """`label` is a class or a Mamdani term; `weight` a certainty, points or weight; `formula` is for sugeno."""
+    """`label` is a class or a Mamdani term; `weight` a certainty, points or weight.
+
+    `formula` is a Sugeno value or score, or a number of points that is not a constant.
+    """
 
     output: str
     label: Label | None = None
@@ -60,6 +66,7 @@ class Rule:
     line: int = field(default=0, compare=False)
     comment: str = field(default="", compare=False)
     locked: bool = False
+    origin: Origin | None = None
 
     def conclusions_for(self, output: Output) -> list[Conclusion]:
         return [conclusion for conclusion in self.conclusions if conclusion.output == output.name]
@@ -77,13 +84,31 @@ class Expectation:
     line: int = field(default=0, compare=False)
 
 
+Cells = tuple[tuple[str, Label | None], ...]
+
+
 @dataclass(frozen=True)
 class Case:
-    """An example patient. A cell of None is missing."""
+    """An example patient. A cell of None is missing. `history` holds what was measured so long before."""
 
     name: str
-    cells: tuple[tuple[str, Label | None], ...]
+    cells: Cells
     expectations: tuple[Expectation, ...]
+    line: int = field(default=0, compare=False)
+    history: tuple[tuple[Duration, Cells], ...] = ()
+
+
+@dataclass(frozen=True)
+class Use:
+    """`names` pairs a name in the other file with its name here. `applies` is that file's population.
+
+    `digest` is that file's content hash.
+    """
+
+    file: str
+    names: tuple[tuple[str, str], ...]
+    applies: Condition | None
+    digest: str
     line: int = field(default=0, compare=False)
 
 
@@ -97,7 +122,10 @@ class Statement(NamedTuple):
 
 @dataclass(frozen=True)
 class RuleBase:
-    """`statements` is the layout of the text that the model was read from, if any."""
+    """`statements` is the layout of the text that the model was read from, if any.
+
+    `tables`, `conditions` and `uses` are kept as they were written. All that they mean is in the other fields too.
+    """
 
     inputs: tuple[Input, ...] = ()
     lets: tuple[Let, ...] = ()
@@ -110,10 +138,31 @@ class RuleBase:
     comment: str = field(default="", compare=False)
     substances: tuple[Substance, ...] = ()
     statements: tuple[Statement, ...] = field(default=(), compare=False, repr=False)
+    tables: tuple[Table, ...] = ()
+    conditions: tuple[Named, ...] = ()
+    uses: tuple[Use, ...] = ()
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
         return {variable.name: variable for variable in (*self.inputs, *self.lets, *self.outputs)}
+
+    @cached_property
+    def table_rules(self) -> dict[str, tuple[Table, Row | None]]:
+        """The table that each rule was made from, by the rule's name, with its row if it stands for one."""
+        return {name: (table, row) for table in self.tables for name, row in table.rule_rows().items()}
+
+    @property
+    def own_applies(self) -> Condition | None:
+        """`applies` without the populations of the files that this one uses, which are its last parts."""
+        borrowed = sum(use.applies is not None for use in self.uses)
+        if not borrowed:
+            return self.applies
+        parts = self.applies.parts[:-borrowed] if isinstance(self.applies, And) else ()
+        return all_of(list(parts)) if parts else None
+
+    @property
+    def reads_history(self) -> bool:
+        return any(variable.window for variable in self.inputs)
 
     def rules_for(self, output: Output) -> list[Rule]:
         """The rules that conclude something about an output, in the file's order."""

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from fuzzykb.model.dates import FIRST_DAY, LAST_DAY
 from fuzzykb.model.expressions import Formula
 from fuzzykb.model.names import Label, show
+from fuzzykb.model.timing import Duration, Window
 from fuzzykb.units import Substance
 
 # Each shape with the names of its parameters. `points` takes any number of (value, degree) pairs.
@@ -57,6 +59,16 @@ class Reasoning(StrEnum):
     MAMDANI = "mamdani"
 
 
+class Origin(StrEnum):
+    """The statement that a variable or a rule was made from, where it has none of its own."""
+
+    TABLE = "table"
+    FORMULA = "output"
+    USE = "use"
+
+
+# From least to most, as CDS Hooks names a card's indicator.
+URGENCIES = ("info", "warning", "critical")
 AGGREGATIONS = {
     Reasoning.MAMDANI: ("maximum", "sum", "probabilistic", "bounded sum", "einstein"),
     Reasoning.SUGENO: ("sum", "maximum"),
@@ -97,10 +109,18 @@ class Term:
 
 @dataclass(frozen=True)
 class Category:
-    """A word that rules use, and the code that tables use for it, if that differs."""
+    """A word that rules use, and the codes that tables use for it. `display` is its label for people."""
 
     label: Label
     code: Label | None = None
+    other_codes: tuple[Label, ...] = ()
+    display: str | None = None
+    advice: str | None = None
+    urgency: str | None = None
+
+    @property
+    def spellings(self) -> tuple[Label, ...]:
+        return (self.label,) if self.code is None else (self.label, self.code, *self.other_codes)
 
     @property
     def value(self) -> Label:
@@ -110,7 +130,7 @@ class Category:
 
 @dataclass(frozen=True)
 class Variable:
-    """Numeric unless it has categories."""
+    """Numeric unless it has categories. `display` is its label for people."""
 
     name: str
     unit: str | None = None
@@ -118,9 +138,15 @@ class Variable:
     categories: tuple[Category, ...] = ()
     line: int = field(default=0, compare=False)
     comment: str = field(default="", compare=False)
+    display: str | None = field(default=None, kw_only=True)
+    origin: Origin | None = field(default=None, kw_only=True)
 
     def term(self, name: Label) -> Term:
         return next(term for term in self.terms if term.name == name)
+
+    def class_words(self, label: Label) -> str:
+        """A category as people are shown it."""
+        return self.categories[self.position(label)].display or show(label)
 
     def position(self, label: Label | None) -> int:
         """Where a category stands in the declaration."""
@@ -133,6 +159,10 @@ class Input(Variable):
 
     `seen` is the span of the training patients, and `seen_in` that of a class. Far beyond `seen`, only a class
     that the side suggests can be the answer.
+
+    `codes` pairs "loinc", "snomed" or "icd10" with a code, and `unrecorded` is the category of a patient whose
+    health record has none of them. A measurement is stale after `valid_for`. An input with a `window` is
+    derived from another's history.
     """
 
     range: tuple[float, float] | None = None
@@ -145,6 +175,11 @@ class Input(Variable):
     higher_suggests: tuple[Label, ...] = ()
     lower_suggests: tuple[Label, ...] = ()
     measures: Substance | None = None
+    is_date: bool = False
+    codes: tuple[tuple[str, str], ...] = ()
+    unrecorded: Label | None = None
+    valid_for: Duration | None = None
+    window: Window | None = None
 
     @property
     def assumed_value(self) -> float:
@@ -158,6 +193,8 @@ class Input(Variable):
         """The least and greatest valid value; a category's value is its position."""
         if self.categories:
             return 0.0, len(self.categories) - 1.0
+        if self.is_date:
+            return FIRST_DAY, LAST_DAY
         return self.range or (float("-inf"), float("inf"))
 
 
@@ -173,6 +210,7 @@ class Output(Variable):
     `range` is the stretch that a Mamdani output's terms are merged over. An `aggregation` of None is the
     default for the way of reasoning. The risk of the `positive` class, or a numeric output itself, may only rise
     with the inputs in `rises_with`. `tolerance` is how far usual values may move a number that is still given.
+    An output that is simply a `formula` is decided by one Sugeno rule of its own name.
     """
 
     reasoning: Reasoning
@@ -188,6 +226,7 @@ class Output(Variable):
     rises_with: tuple[str, ...] = ()
     falls_with: tuple[str, ...] = ()
     tolerance: float | None = None
+    formula: Formula | None = None
 
     @property
     def choices(self) -> dict[str, tuple[str, ...]]:

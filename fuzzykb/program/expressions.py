@@ -34,6 +34,7 @@ from fuzzykb.model.expressions import children
 from fuzzykb.model.landmarks import corners
 from fuzzykb.program import intervals
 from fuzzykb.program import operations as op
+from fuzzykb.program.calendar import whole_months
 from fuzzykb.program.crisp_tests import MIRRORED, stretch_of
 from fuzzykb.program.functions import Builder, Scalar, label
 from fuzzykb.program.intervals import ANYTHING, Interval, choose, falling, point, rising, slack
@@ -257,4 +258,9 @@ def _applied(function: str, spans: tuple[Interval, ...]) -> tuple[Interval, Scal
             return rising(lambda end: op.log(op.select(end > 0.0, end, 1.0)), x), op.not_(x.low > 0.0)
         case "round":
             return intervals.rounded(x, spans[1].low if spans[1:] else 0), False
+        case "floor":
+            # As on paper, where 0.3 / 0.1 is 3 and not just under it.
+            return rising(lambda end: op.floor(end + op.minimum(slack(end), 1e-6)), x), False
+        case "months":
+            return whole_months(*spans)
     raise ValueError(f"{function} is not a function")

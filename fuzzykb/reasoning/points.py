@@ -6,7 +6,17 @@ from fuzzykb.model import Rule
 from fuzzykb.program import operations as op
 from fuzzykb.program.expressions import Scope, name_ends
 from fuzzykb.program.functions import Scalar
-from fuzzykb.program.intervals import TOLERANCE, Interval, difference, falling, point, rising, summed
+from fuzzykb.program.intervals import (
+    TOLERANCE,
+    Interval,
+    difference,
+    falling,
+    point,
+    product,
+    rising,
+    size,
+    summed,
+)
 from fuzzykb.reasoning.partial_sums import Addend, partial_sums
 from fuzzykb.reasoning.reasoner import Reasoner, RunningMaximum, Verdict
 
@@ -28,13 +38,12 @@ class Points(Reasoner):
         points = [[0.0] * self.width for _ in self.rules]
         for own, rule in zip(points, self.rules, strict=True):
             for conclusion in rule.conclusions_for(self.output):
-                own[self.class_of(conclusion)] = float(conclusion.weight)
+                own[self.class_of(conclusion)] = 0.0 if conclusion.formula else float(conclusion.weight)
         totals = self.workings["totals"] = [
             self._total(scope, firings, [own[at] for own in points]) for at in range(self.width)
         ]
         if not self.output.categories:
-            live = [firing.is_open if own[0] else False for firing, own in zip(firings, points, strict=True)]
-            return Verdict(totals, 0, self._main_rule(firings, points, 0), [True, False], live)
+            return self._number(scope, totals[0], firings, points)
         for total, category in zip(totals, self.output.categories, strict=True):
             name_ends(total, f"points for {category.label}")
         verdict = self._choice(totals, [firing.is_open for firing in firings], scope.exact)
@@ -42,6 +51,20 @@ class Points(Reasoner):
         return self.falling_back(
             verdict, rising(lambda *degrees: op.any_of(d > 0.0 for d in degrees), *firings)
         )
+
+    def _number(
+        self, scope: Scope, total: Interval, firings: list[Interval], points: list[list[float]]
+    ) -> Verdict:
+        """`total` is that of the rules whose points are constants. The others add their formulas to it."""
+        live = [firing.is_open if own[0] else False for firing, own in zip(firings, points, strict=True)]
+        sizes = list(firings)
+        for at, rule in enumerate(self.rules):
+            if formula := self.conclusion(rule).formula:
+                gain = product(firings[at], scope.result(formula))
+                total, live[at] = summed([total, gain]), gain.is_open
+                sizes[at], points[at] = size(gain), [1.0]
+        self.workings["totals"] = [total]
+        return Verdict([total], 0, self._main_rule(sizes, points, 0), [True, False], live)
 
     def _total(self, scope: Scope, firings: list[Interval], points: list[float]) -> Interval:
         addends = map(Addend, (rule.condition for rule in self.rules), firings, points)
@@ -66,7 +89,8 @@ class Points(Reasoner):
         favours = []
         for rule, own in zip(self.rules, points, strict=True):
             favour = [p - sum(own) / len(own) for p in own] if self.output.categories else [abs(own[0])]
-            if rule.condition is None:  # a baseline is named only when no other rule helps
+            # A baseline is named only when no other rule helps.
+            if rule.condition is None and not self.conclusion(rule).formula:
                 favour = [amount * 1e-9 for amount in favour]
             favours.append(favour)
         if not self.output.categories and all(op.is_crisp(firing.low) for firing in firings):
