@@ -19,6 +19,8 @@ from fuzzykb.engine.patient_trace import PatientTracer
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation, explain
 from fuzzykb.files import FilePath, write_text
+from fuzzykb.history.patient import PatientHistory
+from fuzzykb.history.wording import reworded
 from fuzzykb.language import RuleFileError, Source, read_model
 from fuzzykb.language.identity import Identity, identity_of
 from fuzzykb.model import Rule
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
     from fuzzykb.interchange.exporting import Export
     from fuzzykb.tables.statements import ColumnOptions
 
-    Patient = Mapping[str, object] | pd.Series[Any] | pd.DataFrame | FilePath
+    Patient = Mapping[str, object] | pd.Series[Any] | pd.DataFrame | FilePath | PatientHistory
 
 
 class KnowledgeBase:
@@ -107,8 +109,10 @@ class KnowledgeBase:
         """One row of `predict` as a dict, with None for an empty cell. It takes what `explain` does."""
         cells: list[Any] = []
         for value, _, scores, status, rule, details in self._engine.run_one(
-            self._read(self.cells_of(patient, **options)), guess
+            self._read(patient, options)[1], guess
         ):
+            if details and isinstance(patient, PatientHistory):
+                details = reworded(details, self.model)
             cells += value, *scores, status.word, rule, detail_text(details) if details else ""
         return dict(zip(self._columns, cells, strict=True))
 
@@ -118,14 +122,14 @@ class KnowledgeBase:
         In a mapping, an input left out is missing and an unknown name is an error. A table's row is read
         as `predict` reads it: it needs every input's column and may have others.
         """
-        cells = self.cells_of(patient, **options)
-        return explain(self._tracer, self._engine, cells, self._read(cells), self.identity)
+        history = patient if isinstance(patient, PatientHistory) else None
+        return explain(self._tracer, self._engine, *self._read(patient, options), self.identity, history)
 
     def output_sets(self, patient: Patient) -> dict[str, OutputSet]:
         """For each Mamdani output that applies to a patient, the merged set that its answer is read from."""
         return {
             trace.reasoner.output.name: found
-            for trace in self._tracer.trace(self._read(self.cells_of(patient)))
+            for trace in self._tracer.trace(self._read(patient, {})[1])
             if (found := trace.output_set())
         }
 
@@ -133,8 +137,7 @@ class KnowledgeBase:
         """A patient as a case to paste into the file. It expects the answers that the rules now give."""
         from fuzzykb.checks.exercise import case_text
 
-        cells = self.cells_of(patient, **options)
-        return case_text(self.model, self._engine, cells, self._read(cells), name)
+        return case_text(self.model, self._engine, *self._read(patient, options), name)
 
     def heat_map(self, patient: pd.Series[Any] | pd.DataFrame | FilePath, folder: FilePath = ".") -> bytes:
         """A PNG of the regions that drove the answer, for an image or a row whose `file` is in `folder`."""
@@ -200,8 +203,13 @@ class KnowledgeBase:
 
         return patient_cells(patient, self.model, self.name, **options)
 
-    def _read(self, cells: list[object]) -> list[Reading]:
-        return list(map(CellReader.read, self._readers, cells))
+    def _read(self, patient: Patient, options: ColumnOptions) -> tuple[list[object], list[Reading]]:
+        """Each input's cell, and what it means."""
+        if type(patient) is PatientHistory:
+            found = patient.inputs(self.model.inputs)
+            return [own.cell for own in found], [own.reading for own in found]
+        cells = self.cells_of(patient, **options)
+        return cells, list(map(CellReader.read, self._readers, cells))
 
     @cached_property
     def _names(self) -> dict[str, str]:

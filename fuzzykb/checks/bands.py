@@ -55,7 +55,7 @@ def band_faults(probe: Probe, output: Output) -> Iterator[Finding]:
     if output.reasoning != Reasoning.POINTS:
         return
     banded: defaultdict[str, list[Rule]] = defaultdict(list)
-    for rule in probe.rules[output.name]:
+    for rule in (rule for rule in probe.rules[output.name] if not rule.origin):
         for name in dict.fromkeys(filter(None, map(_banded_variable, conjuncts(rule.condition)))):
             banded[name].append(rule)
     for name, rules in banded.items():

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from fuzzykb.engine import Engine, Result
+from fuzzykb.history.patient import case_readings
 from fuzzykb.model import Expectation, RuleBase
-from fuzzykb.model.cells import CellReader
 from fuzzykb.model.names import show
 from fuzzykb.program.intervals import slack
 
@@ -29,11 +29,9 @@ class CaseResult:
 
 
 def run_cases(model: RuleBase, engine: Engine) -> list[CaseResult]:
-    readers = [CellReader(variable) for variable in model.inputs]
     results = []
-    for case in model.cases:
-        cells = dict(case.cells)
-        found = engine.run_one([reader.read(cells.get(reader.variable.name)) for reader in readers])
+    for case, readings in zip(model.cases, case_readings(model.inputs, model.cases), strict=True):
+        found = engine.run_one(readings)
         by_output = {output.name: result for output, result in zip(model.outputs, found, strict=True)}
         failures = [
             Failure(expected.line, expected.output, _wanted(expected), _given(by_output[expected.output]))

@@ -10,24 +10,25 @@ from fuzzykb.checks.cases import run_cases
 from fuzzykb.checks.coverage import rule_uses
 from fuzzykb.engine import Engine, Result
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.history.patient import case_readings
 from fuzzykb.language.writer import case_lines, fitted
 from fuzzykb.model import Case, Expectation, Input, Label, Output, Rule, RuleBase, Status
-from fuzzykb.model.cells import CellReader, Column, Reading, State, plain
+from fuzzykb.model.cells import Column, Reading, State, plain
 from fuzzykb.model.names import name_key, show
+from fuzzykb.model.variables import Origin
 
 
 def unexercised(model: RuleBase, engine: Engine) -> list[Rule]:
     """The rules that decide in no case, or where rules add up, that fire in none."""
     if not model.cases:
-        return list(model.rules)
+        return [rule for rule in model.rules if rule.origin != Origin.USE]
     columns = []
-    for reader in map(CellReader, model.inputs):
-        readings = [reader.read(dict(case.cells).get(reader.variable.name)) for case in model.cases]
+    for readings in zip(*case_readings(model.inputs, model.cases), strict=True):
         values, states = zip(*readings, strict=True)
         columns.append(Column(np.array(values), np.array(states, np.uint8)))
     uses = rule_uses(model, columns, engine.run(columns, len(model.cases)), {})
     used = {use.rule for use in uses if not use.is_idle}
-    return [rule for rule in model.rules if rule.name not in used]
+    return [rule for rule in model.rules if rule.name not in used and rule.origin != Origin.USE]
 
 
 def case_text(
@@ -55,9 +56,9 @@ def case_text(
 
 def _cell(variable: Input, cell: object, reading: Reading) -> Label:
     value, state = reading
-    if state != State.KNOWN:
-        return show(plain(cell)).strip()
-    return variable.categories[int(value)].label if variable.categories else value
+    if cell is None and state in (State.AT_LEAST, State.AT_MOST):  # worked out from a history
+        return f"{'>=' if state == State.AT_LEAST else '<='}{show(value)}"
+    return variable.label_at(value) if state == State.KNOWN else show(plain(cell)).strip()
 
 
 def _expectation(output: Output, result: Result) -> Expectation:

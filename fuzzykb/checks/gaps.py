@@ -71,7 +71,7 @@ def _patient(search: Search, output: Output, point: Floats) -> Patient:
     count = len(model.inputs)
     blank = {name for name, value in zip(space.names[count:], point[count:], strict=True) if value}
     return {
-        variable.name: variable.categories[int(value)].label if variable.categories else value
+        variable.name: variable.label_at(value)
         for variable, value in zip(model.inputs, point.tolist(), strict=False)
         if variable.name in needed - blank
     }

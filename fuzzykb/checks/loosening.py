@@ -8,8 +8,23 @@ from dataclasses import replace
 
 from fuzzykb.checks.probe import Probe
 from fuzzykb.language.expressions import is_graded
-from fuzzykb.model import Call, Input, Is, Let, Number, Output, Reasoning, RuleBase, Variable
-from fuzzykb.model.expressions import tests_in
+from fuzzykb.model import (
+    Call,
+    Choice,
+    Formula,
+    Input,
+    Is,
+    Let,
+    Number,
+    Output,
+    Reasoning,
+    Ref,
+    RuleBase,
+    Variable,
+)
+from fuzzykb.model.expressions import tests_in, walk
+from fuzzykb.model.shorthands import Count, Elapsed
+from fuzzykb.model.variables import Origin
 
 
 def free_input(probe: Probe, variable: Variable) -> Input:
@@ -32,13 +47,39 @@ def decimals_of(model: RuleBase, variable: Variable) -> int | None:
     match variable:
         case Let(formula=Call("round", (_, *digits))):
             return int(digits[0].value) if digits and isinstance(digits[0], Number) else 0
+        case Output(formula=Call("round", (_,))) | Let(formula=Call("floor") | Count() | Elapsed()):
+            return 0
+        case Output(formula=Call("floor") | Count() | Elapsed()):
+            return 0
         case Output(reasoning=Reasoning.POINTS, categories=()):
             rules = model.rules_for(variable)
+            if not all(_is_whole(model, c.formula) for r in rules for c in r.conclusions_for(variable)):
+                return None
             tests = [test for rule in rules for test in tests_in(rule.condition)]
             graded = any(isinstance(test, Is) and is_graded(model.variables[test.variable]) for test in tests)
             points = [c.weight for rule in rules for c in rule.conclusions_for(variable)]
             return None if graded or any(weight % 1 for weight in points) else 0
     return None
+
+
+def _is_whole(model: RuleBase, formula: Formula | None) -> bool:
+    """Only looks as far as a table's rows, or the sums and choices between them."""
+    match formula:
+        case Ref(name) if (
+            isinstance(variable := model.variables[name], Let) and variable.origin == Origin.TABLE
+        ):
+            values = (part for part in walk(variable.formula) if isinstance(part, Choice))
+            rows = [row for part in values for row in (part.when_true, part.when_false)]
+            return all(
+                isinstance(row, Choice) or (isinstance(row, Number) and not row.value % 1) for row in rows
+            )
+        case Choice(_, when_true, when_false):
+            return _is_whole(model, when_true) and _is_whole(model, when_false)
+        case Call("+" | "*" | "neg" | "min" | "max", parts):
+            return all(_is_whole(model, part) for part in parts)
+        case Number(value):
+            return not value % 1
+    return formula is None
 
 
 def loosened(probe: Probe, output: Output) -> Probe | None:
@@ -57,6 +98,7 @@ def loosened(probe: Probe, output: Output) -> Probe | None:
         model,
         inputs=(*model.inputs, *(free_input(probe, variable) for variable in freed)),
         lets=(),
+        tables=(),
         outputs=tuple(kept),
         rules=tuple(rule for rule in rules if rule.conclusions),
         defaults=tuple(rule for rule in model.defaults if rule.conclusions[0].output in names),

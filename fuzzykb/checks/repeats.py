@@ -13,7 +13,11 @@ from fuzzykb.model.sameness import conclusions_meaning, conjuncts, meaning
 def repeated_rules(model: RuleBase, output: Output) -> Iterator[Finding]:
     alike: defaultdict[Hashable, list[Rule]] = defaultdict(list)
     for rule in model.rules_for(output):
-        earlier = alike[meaning(rule.condition)]
+        if output.reasoning == Reasoning.POINTS and (formula := rule.conclusions_for(output)[0].formula):
+            key: Hashable = meaning(rule.condition), meaning(formula)  # different amounts simply add up
+        else:
+            key = meaning(rule.condition)
+        earlier = alike[key]
         if finding := next(filter(None, (_compare(first, rule, output) for first in earlier)), None):
             yield finding
         earlier.append(rule)

@@ -54,7 +54,7 @@ class Space:
         }
         self._blanks = blanks = [at for at, v in enumerate(inputs) if v.optional or v.name in asked]
         self.names = [*(variable.name for variable in inputs), *(inputs[at].name for at in blanks)]
-        scales = [1.0 if v.categories else 10.0 ** decimals.get(v.name, np.nan) for v in inputs]
+        scales = [1.0 if v.categories or v.is_date else 10.0 ** decimals.get(v.name, np.nan) for v in inputs]
         self._scales = np.array(scales + [1.0] * len(blanks)).reshape(-1, 1)
         limits = [variable.bounds for variable in inputs] + [(0.0, 1.0)] * len(blanks)
         self.whole = self._on_grid(np.reshape(limits, (-1, 2, 1)).clip(-UNBOUNDED, UNBOUNDED))

@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzykb.checks.findings import one_rule_decides
 from fuzzykb.diff.change import Change
-from fuzzykb.diff.rules import paired_rules
+from fuzzykb.diff.rules import paired_rules, rule_sense
 from fuzzykb.engine import Outcome
 from fuzzykb.engine.trace import firing_bounds
 from fuzzykb.graph import RuleGraph
@@ -141,7 +141,9 @@ def _edits_acting(
     """For each edited rule that an output rests on, the patients for whom it now does something else."""
     edited = [change for change in changes if change.changes_meaning]
     rewritten = {change.name for change in edited if change.kind == "rule"}
-    variables = {name_key(change.name) for change in edited if change.kind in ("input", "formula", "term")}
+    variables = {
+        name_key(change.name) for change in edited if change.kind in ("input", "formula", "term", "table")
+    }
     were, are, silent = old.firings(rows), new.firings(rows), np.zeros((2, len(rows)))
     feeding = set(map(name_key, RuleGraph(new.model).upstream(output)))
     acting: dict[str, Any] = {}
@@ -151,7 +153,7 @@ def _edits_acting(
             continue
         was, now = were[before.name] if before else silent, are[after.name] if after else silent
         shifted, fires = (was != now).any(axis=0), (was + now).any(axis=0)
-        if rule.name in rewritten:
+        if rule.name in rewritten or not before or not after or rule_sense(before) != rule_sense(after):
             only_condition = before and after and before.conclusions == after.conclusions
             reordered = before and after and only_condition and before.condition == after.condition
             acting[rule.name] = shifted if only_condition and not reordered else fires

@@ -9,11 +9,13 @@ from fuzzykb.checks.report import wrapped
 from fuzzykb.diff.change import Change
 from fuzzykb.diff.patients import Detection, Moved, Version, answer_text, detections, moved_patients
 from fuzzykb.diff.rules import other_changes, rule_changes
+from fuzzykb.diff.statements import statement_changes
 from fuzzykb.diff.variables import variable_changes
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import aligned, counted, listed, printable, show
 
 _MOST_SHOWN = 20
+_FINDERS = (variable_changes, statement_changes, rule_changes, other_changes)
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +74,7 @@ class DiffReport:
 
 
 def compare(old: RuleBase, new: RuleBase) -> DiffReport:
-    return DiffReport([*variable_changes(old, new), *rule_changes(old, new), *other_changes(old, new)])
+    return DiffReport([change for find in _FINDERS for change in find(old, new)])
 
 
 def _change_lines(changes: list[Change]) -> list[str]:

@@ -10,11 +10,12 @@ from fuzzykb.model import And, Condition, Or, Output, Reasoning, Rule, RuleBase
 from fuzzykb.model.names import listed, name_key
 from fuzzykb.model.rulebase import OTHERWISE
 from fuzzykb.model.sameness import conclusions_meaning, conjuncts, meaning
+from fuzzykb.model.variables import Origin
 
 Pair = tuple[Rule | None, Rule | None]
 
 
-def _sense(rule: Rule) -> Hashable:
+def rule_sense(rule: Rule) -> Hashable:
     return meaning(rule.condition), conclusions_meaning(rule.conclusions)
 
 
@@ -24,9 +25,9 @@ def paired_rules(old: RuleBase, new: RuleBase) -> list[Pair]:
     gone: dict[Hashable, list[Rule]] = {}
     for before, after in pairs:
         if before and not after:
-            gone.setdefault(_sense(before), []).append(before)
+            gone.setdefault(rule_sense(before), []).append(before)
     kept: list[Pair] = [
-        (before or (gone[_sense(after)].pop(0) if gone.get(_sense(after)) else None), after)
+        (before or (gone[rule_sense(after)].pop(0) if gone.get(rule_sense(after)) else None), after)
         for before, after in pairs
         if after
     ]
@@ -40,6 +41,8 @@ def rule_changes(old: RuleBase, new: RuleBase) -> Iterator[Change]:
     pairs = paired_rules(old, new)
     were, are = ({name_key(r.conclusions[0].output): r for r in model.defaults} for model in (old, new))
     for before, after in [*pairs, *((were.get(key), are.get(key)) for key in {**are, **were})]:
+        if all(rule is None or rule.origin in (Origin.TABLE, Origin.FORMULA) for rule in (before, after)):
+            continue  # the table or the formula is compared as it is written
         name = cast(Rule, after or before).name
         lines = before.line if before else None, after.line if after else None
         for text, matters in _differences(before, after, old, new):
@@ -59,7 +62,8 @@ def _differences(
         yield f"{subject} is new: {_whole(after, new)}", True
     if not before or not after:
         return
-    if meaning(before.condition) != meaning(after.condition):
+    # Where the words are the same, a named condition has changed, and that is said once.
+    if meaning(before.condition) != meaning(after.condition) and _words(before) != _words(after):
         yield f"{subject} {_condition_change(before.condition, after.condition)}.", True
     if conclusions_meaning(before.conclusions) != conclusions_meaning(after.conclusions):
         yield f'{subject} now concludes "{_concluded(after, new)}", was "{_concluded(before, old)}".', True
@@ -67,8 +71,12 @@ def _differences(
         yield f"Rule {before.name} is now called {after.name}.", False
     if before.because != after.because:
         yield f'{subject} has another "because".', False
-    if before.locked != after.locked:
+    if before.locked != after.locked and before.origin == after.origin:
         yield f"{subject} is {'now' if after.locked else 'no longer'} locked.", False
+
+
+def _words(rule: Rule) -> str:
+    return condition_text(rule.condition) if rule.condition else ""
 
 
 def _concluded(rule: Rule, model: RuleBase) -> str:
@@ -108,6 +116,8 @@ def _order_changes(pairs: list[tuple[Rule, Rule]], old: RuleBase, output: Output
     """Order counts only between rules that conclude different classes. `pairs` are in the new order."""
     places = {rule.name: at for at, rule in enumerate(old.rules)}
     own = [(was, now, c.label) for was, now in pairs for c in now.conclusions_for(output)]
+    if all(now.origin == Origin.TABLE for _, now, _ in own):
+        return
     ranks = [places[was.name] for was, _, _ in own]
     if ranks == sorted(ranks):
         return

@@ -5,14 +5,15 @@ from dataclasses import fields, replace
 from typing import Any
 
 from fuzzykb.diff.change import Change, paired
-from fuzzykb.language.phrases import formula_text, shape_text
+from fuzzykb.language.phrases import formula_text, shape_text, window_text
 from fuzzykb.language.tokens import spelt
-from fuzzykb.language.variable_lines import usual_words, variable_lines
+from fuzzykb.language.variable_lines import category_text, usual_words, variable_lines
 from fuzzykb.language.writer import substance_lines
 from fuzzykb.model import Input, Let, Output, Reasoning, RuleBase, Term, Variable
 from fuzzykb.model.cells import identity
 from fuzzykb.model.names import listed, name_key, show, span_words
 from fuzzykb.model.sameness import meaning
+from fuzzykb.model.variables import Origin
 
 _FIELDS = {
     "formula": "formula",
@@ -29,11 +30,16 @@ _FIELDS = {
     "rises_with": '"rises with" list',
     "falls_with": '"falls with" list',
     "tolerance": '"assumed within" distance',
+    "codes": "list of codes in a health record",
+    "unrecorded": "meaning of no record",
+    "valid_for": "time of validity",
+    "window": "source",
     "reasoning": "way of reasoning",
     "doubling": "number of points that doubles the odds",
     "and_operator": 'operator for "and"',
     "or_operator": 'operator for "or"',
 }
+_FLAGS = {"optional": "optional", "is_date": "a date"}
 _CORNERS = {
     "rises": ("starts at", "holds fully from"),
     "falls": ("holds fully up to", "ends at"),
@@ -50,11 +56,11 @@ def variable_changes(old: RuleBase, new: RuleBase) -> Iterator[Change]:
                 yield Change(_kind(after), after.name, text, before.line, after.line)
             yield from _term_changes(before, after)
             continue
-        if before:
+        if before and before.origin != Origin.TABLE:
             yield Change(
                 _kind(before), before.name, f"The {_kind(before)} {before.name} is gone.", before.line
             )
-        if after:
+        if after and after.origin != Origin.TABLE:
             heading = " ".join(line.strip() for line in variable_lines(replace(after, terms=())))
             yield Change(
                 _kind(after), after.name, f"There is a new {_kind(after)}: {heading}", None, after.line
@@ -71,13 +77,14 @@ def _kind(variable: Variable) -> str:
 
 def _clause_changes(old: Variable, new: Variable) -> Iterator[str]:
     # Every field is compared, so that a clause added to the language can't go unreported.
-    for name in (
-        field.name for field in fields(new) if field.compare and field.name not in ("name", "terms")
-    ):
+    elsewhere = {"name", "terms", "display", "origin"}
+    if old.origin == new.origin == Origin.TABLE:
+        elsewhere.add("formula")
+    for name in (field.name for field in fields(new) if field.compare and field.name not in elsewhere):
         if _sense(old, name) == _sense(new, name):
             continue
-        if name == "optional":
-            yield f"{new.name} is {'now' if getattr(new, name) else 'no longer'} optional."
+        if name in _FLAGS:
+            yield f"{new.name} is {'now' if getattr(new, name) else 'no longer'} {_FLAGS[name]}."
         else:
             now, was = (_words(name, _stated(variable, name)) for variable in (new, old))
             yield f"The {_FIELDS.get(name, name.replace('_', ' '))} of {new.name} is now {now}, was {was}."
@@ -100,15 +107,24 @@ def _sense(variable: Variable, field: str) -> Hashable:
             return frozenset(map(identity, value))
         case "measures" if value:
             return name_key(value.name), frozenset(value.equivalences), frozenset(value.loinc)
+        case "codes":
+            return frozenset(value)
+        case "valid_for" if value:
+            return float(value.seconds)
+        case "window" if value:
+            return name_key(value.source), value.pick, value.duration.seconds, value.includes_current
         case "assume":
             return None if value is None else name_key(value)
         case "categories" if isinstance(variable, Output):
             # `predict` gives these back as they are spelt, and where totals tie, the earliest wins.
-            classes = tuple((name_key(c.label), spelt(c.value)) for c in value)
+            classes = tuple((name_key(c.label), spelt(c.value), frozenset(c.other_codes)) for c in value)
             by_totals = variable.reasoning in (Reasoning.POINTS, Reasoning.SUGENO)
             return classes if by_totals else frozenset(classes)
         case "categories":
-            return frozenset((name_key(c.label), name_key(c.value), isinstance(c.value, bool)) for c in value)
+            return frozenset(
+                (name_key(c.label), frozenset(map(name_key, c.spellings)), isinstance(c.value, bool))
+                for c in value
+            )
     return repr(value)
 
 
@@ -128,8 +144,11 @@ def _words(field: str, value: Any) -> str:
         case "threshold":
             return f"{show(value[0])} from probability {show(value[1])}"
         case "categories":
-            words = (spelt(c.label) + ("" if c.code is None else f" = {spelt(c.code)}") for c in value)
-            return f"({', '.join(words)})"
+            return f"({', '.join(map(category_text, value))})"
+        case "codes":
+            return listed([f"{system} {code}" for system, code in value], most=len(value))
+        case "window":
+            return f'"{window_text(value)}"'
     return listed(list(map(show, value)), most=len(value)) if isinstance(value, tuple) else show(value)
 
 

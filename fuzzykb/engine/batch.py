@@ -14,6 +14,7 @@ from fuzzykb.engine.outcomes import Outcome, OutcomeWriter, Result, chosen_detai
 from fuzzykb.graph import RuleGraph
 from fuzzykb.lowering.entries import Entry, complete_entry, general_entry
 from fuzzykb.model import Output, RuleBase
+from fuzzykb.model.bounded import ceiling_of
 from fuzzykb.model.cells import Column, Floats, Integers, Reading, State
 from fuzzykb.model.details import Detail
 from fuzzykb.program.functions import Function
@@ -115,7 +116,8 @@ class Engine:
                 return scalar, found
         arguments: list[float] = []
         for value, state in readings:
-            arguments += int(state), nan if state == _AT_MOST else value, nan if state == _AT_LEAST else value
+            greatest = ceiling_of(value) if state == _AT_LEAST else value
+            arguments += int(state), nan if state == _AT_MOST else value, greatest
         scalar = self._scalar.get((False, guess)) or self._compiled(False, guess)
         return scalar, scalar.run(*arguments)
 

@@ -13,6 +13,7 @@ from fuzzykb.engine.outcomes import Result
 from fuzzykb.lowering.entries import tracing_entry
 from fuzzykb.lowering.quantities import Quantities
 from fuzzykb.model import Conclusion, Condition, Formula, Input, Rule, Status, Term, Variable
+from fuzzykb.model.bounded import ceiling_of
 from fuzzykb.model.cells import Column, Reading
 from fuzzykb.program.calls import mapped
 from fuzzykb.program.intervals import Interval, product
@@ -112,8 +113,11 @@ class PatientTracer:
         engine, traces = self._engine, []
         entry, reasoners = self._lowered(not any(state for _, state in readings))
         columns = [Column(np.array([value]), np.array([state], np.uint8)) for value, state in readings]
+        arguments = cell_arguments(
+            columns, slice(1), np.array([[ceiling_of(value)] for value, _ in readings])
+        )
         with np.errstate(all="ignore"):
-            found = [own.item() for own in on_arrays(entry.function)(cell_arguments(columns, slice(1)), 1)]
+            found = [own.item() for own in on_arrays(entry.function)(arguments, 1)]
         decisions, usual, bounded, assumed = entry.extra
         for output, result in zip(engine.model.outputs, engine.run_one(readings), strict=True):
             name = output.name

@@ -1,14 +1,15 @@
 """The explanation that callers get."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
 from fuzzykb.engine import Engine
 from fuzzykb.engine.patient_trace import PatientTracer, Span
-from fuzzykb.explanation.facts import ConditionFacts, OutputFacts, ValueFacts
+from fuzzykb.explanation.facts import ConditionFacts, HistoryFacts, OutputFacts, ValueFacts
 from fuzzykb.explanation.layout import Section, arrange
+from fuzzykb.explanation.measurements import history_facts, history_section
 from fuzzykb.explanation.numbers import NO_LIMIT
 from fuzzykb.explanation.outputs import output_facts
 from fuzzykb.explanation.rules import condition_facts
@@ -16,6 +17,8 @@ from fuzzykb.explanation.values import beyond_training, unknown_facts, value_fac
 from fuzzykb.explanation.views import as_html, as_text
 from fuzzykb.explanation.what_if import WhatIf, reachable, what_if
 from fuzzykb.explanation.what_if_layout import what_if_sections
+from fuzzykb.history.patient import PatientHistory
+from fuzzykb.history.wording import reworded
 from fuzzykb.language.identity import Identity
 from fuzzykb.model import Label
 from fuzzykb.model.cells import Reading
@@ -29,6 +32,7 @@ class Explanation:
     applies: ConditionFacts | None
     outputs: list[OutputFacts]
     file: Identity
+    history: HistoryFacts | None = None
     _ask: Callable[[], WhatIf] = field(default=WhatIf, compare=False)
 
     @cached_property
@@ -64,6 +68,9 @@ class Explanation:
 
     def sections(self, every_rule: bool) -> list[Section]:
         sections = arrange(self.values, self.applies, self.outputs, every_rule)
+        if self.history:
+            at = next(at for at, section in enumerate(sections) if section.title == "Patient")
+            sections.insert(at + 1, history_section(self.history, every_rule))
         closing = what_if_sections(self.what_if, self.outputs[-1].name, every_rule)
         if self.what_if.flips and not sections[-1].title:  # it reads on from the margin, and saves a line
             sections[-1].rows.extend(
@@ -99,15 +106,20 @@ def explain(
     cells: Sequence[object],
     readings: Sequence[Reading],
     file: Identity,
+    history: PatientHistory | None = None,
 ) -> Explanation:
     """`cells` are the patient's values as given, one per input, and `readings` what they mean."""
     graph = engine.graph
     model, traces = graph.model, tracer.trace(readings)
+    if history:
+        traces = [
+            replace(t, result=t.result._replace(details=reworded(t.result.details, model))) for t in traces
+        ]
     outputs = [
         output_facts(
             model,
             trace,
-            unknown_facts(model, readings, trace),
+            unknown_facts(model, readings, trace, bool(history)),
             beyond_training(model, readings, trace),
             trace is traces[-1] or not graph.is_read(output.name),
         )
@@ -118,7 +130,14 @@ def explain(
     # Bounds may keep a class that no value gives, so the bands have the last word.
     if outputs[-1].answer is None and (reached := reachable(ask(), engine, readings)):
         outputs[-1] = output_facts(model, traces[-1], outputs[-1].unknowns, [], True, reached)
-    return Explanation(value_facts(model, cells, readings, traces[-1]), applies, outputs, file, ask)
+    return Explanation(
+        value_facts(model, cells, readings, traces[-1]),
+        applies,
+        outputs,
+        file,
+        history_facts(model, history) if history else None,
+        ask,
+    )
 
 
 def _as_data(value: Any) -> Any:

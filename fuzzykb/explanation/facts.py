@@ -27,6 +27,22 @@ class ValueFacts:
 
 
 @dataclass(frozen=True)
+class MeasurementFacts:
+    """One that an input rests on, or with `is_stale`, its latest, which was too old. `place` says when it was taken."""
+
+    input: str
+    value: str
+    place: str
+    is_stale: bool = False
+
+
+@dataclass(frozen=True)
+class HistoryFacts:
+    as_of: str
+    measurements: list[MeasurementFacts]
+
+
+@dataclass(frozen=True)
 class ConditionFacts:
     """`joiner` is the word between `parts`, such as `and`."""
 

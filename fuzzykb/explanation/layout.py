@@ -29,8 +29,9 @@ def arrange(
     values: list[ValueFacts], applies: ConditionFacts | None, outputs: list[OutputFacts], every_rule: bool
 ) -> list[Section]:
     # A class is often a band of a score, and the score is what people ask for first.
-    gives_class = outputs[-1].score_kind != "value"
-    leading = [o for o in outputs if o.is_final or o.advice or (gives_class and o.score_kind == "value")]
+    numbers = [o for o in outputs if o.score_kind == "value" and outputs[-1].score_kind != "value"]
+    score = [o for o in numbers if o.name == "score"] or numbers[:1]
+    leading = [o for o in outputs if o.is_final or o.advice or o in score]
     sections = [Section(output.sentence, _advice_rows(output)) for output in leading]
     values = [value for value in values if value.kind != "points"]
     sections.append(Section("Patient", _patient_rows(values, set() if every_rule else minor_inputs(outputs))))
@@ -109,7 +110,10 @@ def _output_sections(output: OutputFacts, every_rule: bool, suffix: str) -> list
         shown = [rule for rule in output.rules if rule.name != OTHERWISE]
         sections = [Section(f"Rules and their scores{suffix}", weight_rows(output, shown))]
     else:
-        sections = [Section(_rule_title(rule, output), _rule_rows(rule)) for rule in shown]
+        sections = [Section(_rule_title(rule, output), _rule_rows(rule)) for rule in shown if not rule.row]
+        if rows := sorted((rule for rule in shown if rule.row), key=lambda rule: rule.line):
+            lines: list[Row] = [(f"{r.row}", r.conclusions[0].text, f"(line {r.line})") for r in rows]
+            sections.append(Section(f"Table{suffix}", [*lines, *_because(rows[0], "")]))
     if output.merging and output.merging.strengths:
         sections.append(Section(f"Terms merged{suffix}", merging_rows(output.merging)))
     if output.additions:
@@ -130,8 +134,6 @@ def _output_sections(output: OutputFacts, every_rule: bool, suffix: str) -> list
 
 
 def _rule_title(rule: RuleFacts, output: OutputFacts) -> str:
-    if rule.row:
-        return f"Row of the table for {output.name} (line {rule.line})"
     if rule.name == output.rule and output.reasoning not in _BLENDING and rule.firing.low:
         role = "Deciding rule"
     elif rule.name == output.rival:
@@ -160,8 +162,6 @@ def _condition_rows(condition: ConditionFacts, lead: str, indent: str = "", inne
 
 
 def _rule_rows(rule: RuleFacts) -> list[Row]:
-    if rule.row:
-        return [(f"{rule.row}: {rule.conclusions[0].text}",), *_because(rule, "")]
     rows = _condition_rows(rule.condition, "if") if rule.condition else []
     for at, conclusion in enumerate(rule.conclusions):
         lead = (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzykb.engine import Engine
-from fuzzykb.explanation.sweeps import Sweep, is_unsettled, results_of, try_values, varied
+from fuzzykb.explanation.sweeps import Sweep, ceilings_for, is_unsettled, results_of, try_values, varied
 from fuzzykb.model.cells import Floats, Reading, State
 from fuzzykb.program.intervals import slack
 
@@ -48,7 +48,7 @@ def _bound(engine: Engine, readings: Sequence[Reading], sweeps: list[Sweep]) -> 
         high - np.minimum(_margin(high), (high - low) / 4),
     )
     columns = varied(readings, positions, low, State.AT_LEAST)
-    ceilings = np.full((len(readings), len(new)), np.inf)
+    ceilings = ceilings_for(readings, len(new))
     ceilings[positions, np.arange(len(new))] = high
     outcome = engine.run(columns, len(new), ceilings)[-1]
     results = results_of(outcome.answer, outcome.status)

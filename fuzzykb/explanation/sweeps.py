@@ -9,12 +9,14 @@ import numpy as np
 
 from fuzzykb.engine import Engine
 from fuzzykb.model import Input, Label, Status
+from fuzzykb.model.bounded import Bounded, ceiling_of
 from fuzzykb.model.cells import CellReader, Column, Floats, Integers, Reading, State
 from fuzzykb.model.landmarks import landmarks
 from fuzzykb.model.names import decimals_in
 
 # The values tried at first, in all and for one input.
 _ALL_VALUES, _LEAST_VALUES, _MOST_VALUES = 6_000, 100, 2_000
+_DAYS_OF_A_LARGE_CHANGE = 3650.0
 
 
 def results_of(answers: Any, statuses: Any) -> Floats:
@@ -48,7 +50,7 @@ class Sweep:
 
     def cell(self, place: int) -> Label:
         value = float(self.values[place])
-        return self.variable.categories[int(value)].label if self.variable.categories else value
+        return self.variable.label_at(value)
 
     @property
     def results(self) -> Floats:
@@ -83,8 +85,10 @@ class Sweep:
         self.values, self.answers, self.statuses = self.values[kept], self.answers[kept], self.statuses[kept]
 
     def untried(self, values: Floats) -> Floats:
-        values = np.setdiff1d(values + 0.0, self.values)
-        states = None if self.variable.categories else CellReader(self.variable).read_numbers(values).states
+        values = np.setdiff1d(values.round() if self.variable.is_date else values + 0.0, self.values)
+        if self.variable.categories or self.variable.is_date:
+            return values
+        states = CellReader(self.variable).read_numbers(values).states
         return values if states is None else values[states == State.KNOWN]
 
 
@@ -113,13 +117,18 @@ def varied(readings: Sequence[Reading], positions: Integers, cells: Floats, stat
     return list(map(Column, values, states))
 
 
+def ceilings_for(readings: Sequence[Reading], count: int) -> Floats:
+    return np.array([[ceiling_of(value)] for value, _ in readings]).repeat(count, axis=1)
+
+
 def try_values(
     engine: Engine, readings: Sequence[Reading], sweeps: list[Sweep], pending: list[Floats]
 ) -> None:
     counts = [len(values) for values in pending]
     blocks = [slice(end - count, end) for end, count in zip(np.cumsum(counts), counts, strict=True)]
     positions = np.repeat([one.at for one in sweeps], counts)
-    outcome = engine.run(varied(readings, positions, np.concatenate(pending), State.KNOWN), sum(counts))[-1]
+    columns = varied(readings, positions, np.concatenate(pending), State.KNOWN)
+    outcome = engine.run(columns, sum(counts), ceilings_for(readings, sum(counts)))[-1]
     for one, rows, tried in zip(sweeps, blocks, pending, strict=True):
         order = np.append(one.values, tried).argsort()
         one.values = np.append(one.values, tried)[order]
@@ -142,10 +151,13 @@ def _plan(at: int, variable: Input, reading: Reading, marks: list[float], count:
     finest = 2 - math.floor(math.log10(min(spread, 1e300)))
     fewest = 0 if spread >= 5 else finest - 1
     decimals = min(max(fewest, min(max(map(decimals_in, written)), max(finest, 0) + 1)), 300)
+    if variable.is_date:
+        spread, decimals = _DAYS_OF_A_LARGE_CHANGE, 0
     one, step = Sweep(at, variable, decimals, spread), 10.0**-decimals
     if state in (State.AT_LEAST, State.AT_MOST) and (limit := float(f"{value:.14g}")) != value:
         one.excluded = value = limit if abs(value) > 1e-300 else 0.0
     low, high = value if state == State.AT_LEAST else low, value if state == State.AT_MOST else high
+    high = reading[0].ceiling if isinstance(reading[0], Bounded) else high
     low, high = max(low, -1e12), min(high, 1e12)
     steps = min(max(0.0, (high - low) / step), 1e30)
     values = [np.linspace(low, high, int(min(2 * steps + 2, count))), np.add.outer(anchors, [-step, 0, step])]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
 from fuzzykb.explanation.table_rows import row_words
+from fuzzykb.history.wording import history_words
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
 from fuzzykb.model.cells import CellReader, Reading, State, describe, plain
-from fuzzykb.model.dates import date_text
+from fuzzykb.model.details import Detail
 from fuzzykb.model.lookup import Table
 from fuzzykb.model.names import show
 
@@ -27,8 +28,7 @@ def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) 
     (number, state), span, given = reading, trace.value(variable), plain(cell)
     value = note = None
     if state == State.KNOWN:
-        value = variable.categories[int(number)].label if variable.categories else number
-        value = date_text(number) if variable.is_date else value
+        value = variable.label_at(number)
     elif state == State.MISSING and variable.assume is not None and not span.is_open:
         value, note = variable.assume, "assumed"
     else:
@@ -36,6 +36,8 @@ def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) 
     censored = state in (State.AT_LEAST, State.AT_MOST)
     terms = _terms(variable, trace) if value is not None or censored else {}
     text = None if given is None else show(given).strip()
+    if variable.is_date and censored:
+        text = f"{variable.label_at(span.low)} to {variable.label_at(span.high)}"
     bounds, converted = span if censored else None, CellReader(variable).is_converted(given)
     return ValueFacts(
         variable.name, "input", value, variable.unit, text, note, bounds, terms, converted, variable.display
@@ -69,7 +71,9 @@ def beyond_training(model: RuleBase, readings: Sequence[Reading], trace: OutputT
     ]
 
 
-def unknown_facts(model: RuleBase, readings: Sequence[Reading], trace: OutputTrace) -> list[UnknownFacts]:
+def unknown_facts(
+    model: RuleBase, readings: Sequence[Reading], trace: OutputTrace, has_times: bool
+) -> list[UnknownFacts]:
     """Each cell of this output that is not known, and what came of that."""
     status, facts = trace.result.status, []
     own = {variable.name for variable in trace.inputs}
@@ -95,7 +99,7 @@ def unknown_facts(model: RuleBase, readings: Sequence[Reading], trace: OutputTra
             effect = f"No value of it would change {'the' if status < Status.ASSUMED else 'that'} answer."
         else:
             effect = "Knowing it would not settle the answer."
-        facts.append(
-            UnknownFacts(variable.name, describe(variable, state), mattered, effect, state == State.NOT_DONE)
-        )
+        detail = Detail(state.name.lower(), variable.name, describe(variable, state))
+        problem = history_words(detail, model) if has_times else detail.words
+        facts.append(UnknownFacts(variable.name, problem, mattered, effect, state == State.NOT_DONE))
     return sorted(facts, key=lambda fact: not fact.mattered)

@@ -102,13 +102,13 @@ def _flip(one: Sweep, value: float, output: Output, doubt: float) -> tuple[float
     variable, edge = one.variable, place
     before = place - 1 if one.values[place] > value else place + 1
     if (
-        not variable.categories
+        not (variable.categories or variable.is_date)
         and (proof := one.proof(min(before, place)))
         and proof[0] == one.answers[place]
     ):
         edge = before
     size = 1.0 if variable.categories else one.away(edge, value) / one.spread
-    now = variable.categories[int(value)].label if variable.categories else value
+    now = variable.label_at(value)
     label, status = output.categories[int(one.answers[place])].label, Status(int(one.statuses[place]))
     past = None if edge == place else float(one.values[edge])
     return size, Flip(

@@ -92,11 +92,19 @@ def _read_named(scope: Scope, part: Part, depth: int) -> Condition:
     if variable := scope.variables.get(name_key(name)):
         test = f"is {spelt(variable.categories[0].label)}" if variable.categories else ">= 5"
         scope.complain(part, f"{name} is not a condition. Test it as in: {spelt(variable.name)} {test}")
+    elif owner := next((v for v in scope.variables.values() if _has_word(scope, v, name)), None):
+        advice = f'Name the input each time, or write "{spelt(owner.name)} is one of ({spelt(name)}, ...)".'
+        scope.complain(part, f'"{name}" alone is not a condition. {advice}')
     else:
         scope.unknown(
             part, f'"{name}" is not declared.', [*scope.conditions, *scope.variables], "The names are"
         )
     return _NO_CONDITION
+
+
+def _has_word(scope: Scope, variable: Variable, word: str) -> bool:
+    is_term = any(name_key(term.name) == name_key(word) for term in variable.terms)
+    return is_term or scope.find_category(variable, word) is not None
 
 
 def named_condition(scope: Scope, name: Token, depth: int = 0) -> Named | None:

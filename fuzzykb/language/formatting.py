@@ -32,10 +32,16 @@ def format_source(source: Source, model: RuleBase) -> str:
         # A comment that a blank line parts from the next statement stays with this one.
         stays = between.index("") if "" in between else len(between) * (kinds[at + 1] == "end")
         heading = kinds[at : at + 2] == ["format", "about"]
-        lines += between if heading else [*between[:stays], "", *between[stays:]]
+        # A list of short inputs reads best as the author grouped it.
+        is_listed = kinds[at : at + 2] == ["input"] * 2 and not between and not _has_terms(written)
+        lines += between if heading or is_listed else [*between[:stays], "", *between[stays:]]
     result = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n") + "\n"
     _require_same(source, model, result)
     return result
+
+
+def _has_terms(lines: list[str]) -> bool:
+    return lines[-1].startswith("  term ")
 
 
 def _written(model: RuleBase) -> Iterator[list[str]]:

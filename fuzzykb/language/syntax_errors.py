@@ -89,10 +89,6 @@ _HABITS = (
     (r'@["“„”][^"“”\n]*(\n|$)', "This quote is not closed on its line."),
     (r"\d@,\d|\d,@\d", 'Numbers take a decimal point and no separators, as in "1250.5".'),
     (r"(?i)[<>=≤≥] ?[\d.]+ @(\w+/\w|(mm ?hg|kg|cm|years?|bpm)\b)", "Write the number without its unit."),
-    (
-        r"(?i)\bis \w+ (or|and) \w+\s+@(then|and|or)\b",
-        'Name the input each time: "x is large or x is medium".',
-    ),
     (r"(?i), *(by|unit|range|assume) +@", "Leave out the comma before the last word."),
     (
         r"(?m)^\s*@([<>≤≥]|[\d.]+ ?(-|–|to) ?\d)",

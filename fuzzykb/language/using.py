@@ -92,7 +92,14 @@ def _adopted(variable: Variable, names: Mapping[str, str], line: int) -> Variabl
             variable.name, variable.unit, variable.terms, formula=variable.formula, display=variable.display
         )
     adopted: Variable = _renamed(variable, names, line)
-    return replace(adopted, name=names[variable.name], origin=Origin.USE)
+    # A name that was chosen here says more than the other file's label.
+    is_renamed = name_key(names[variable.name].rpartition(".")[2]) != name_key(variable.name)
+    return replace(
+        adopted,
+        name=names[variable.name],
+        origin=Origin.USE,
+        display=None if is_renamed else variable.display,
+    )
 
 
 def _declare(scope: Scope, variable: Variable, model: RuleBase, their_name: str, file: Token) -> None:

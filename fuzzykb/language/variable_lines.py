@@ -69,7 +69,7 @@ def _opening(variable: Variable) -> str:
 def _joined(clauses: list[str]) -> str:
     """A label may make a declaration too long for one line, so what follows it can start another."""
     text = clauses[0]
-    is_labelled = any(clause.startswith("label ") for clause in clauses)
+    is_labelled = any(clause.startswith(("label ", "valid for ")) for clause in clauses)
     for clause in clauses[1:]:
         width = len(text.rpartition("\n")[2]) + 1 + len(clause.partition("\n")[0])
         text += f"\n  {clause}" if is_labelled and width > WIDTH else f" {clause}"

@@ -2,14 +2,10 @@
 
 import math
 
-<<<<<<< HEAD
-from fuzzykb.model import Input, Output, RuleBase, Status, Variable
-from fuzzykb.model.variables import MAGNITUDE_DEFUZZIFIERS
-=======
 from fuzzykb.model import Call, Input, Output, Reasoning, RuleBase, Status, Variable
 from fuzzykb.model.expressions import Expression, walk
 from fuzzykb.model.shorthands import Count, OneOf
->>>>>>> 9c33e7a (Add tables, named conditions, advice, dates, used files and windows to the language)
+from fuzzykb.model.variables import MAGNITUDE_DEFUZZIFIERS
 
 NEWEST_FORMAT = 2
 # In format 1 these are free for classes, so a class of this name wins over the status.
@@ -48,13 +44,8 @@ def _is_newer(variable: Variable) -> bool:
         is_open = variable.range and math.isinf(variable.range[1])
         return bool(variable.usually or variable.seen or variable.measures or is_open)
     if isinstance(variable, Output):
-<<<<<<< HEAD
         if variable.defuzzifier in MAGNITUDE_DEFUZZIFIERS:
             return True
-        stated = (variable.positive, variable.tolerance)
-        return bool(variable.rises_with or variable.falls_with) or stated != (None, None)
-=======
         stated = (variable.positive, variable.tolerance, variable.formula)
         return bool(variable.rises_with or variable.falls_with) or stated != (None, None, None)
->>>>>>> 9c33e7a (Add tables, named conditions, advice, dates, used files and windows to the language)
     return False

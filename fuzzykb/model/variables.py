@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from fuzzykb.model.dates import FIRST_DAY, LAST_DAY
+from fuzzykb.model.dates import FIRST_DAY, LAST_DAY, date_text
 from fuzzykb.model.expressions import Formula
 from fuzzykb.model.names import Label, show
 from fuzzykb.model.timing import Duration, Window
@@ -187,6 +187,12 @@ class Input(Variable):
         if self.assume is None:
             return float("nan")
         return float(self.position(self.assume) if self.categories else self.assume)
+
+    def label_at(self, value: float) -> Label:
+        """A cell's value as people write it: a category, a date or a number."""
+        if self.categories:
+            return self.categories[int(value)].label
+        return date_text(value) if self.is_date else value
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from fuzzykb.api.saving import save_text
 from fuzzykb.explanation import Explanation
 from fuzzykb.files import FilePath
+from fuzzykb.history.patient import PatientHistory
 from fuzzykb.model import RuleBase
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.report.charts import Charts
@@ -26,7 +27,11 @@ _FITS_PAGE = 6
 def numbers_of(model: RuleBase, explanation: Explanation) -> dict[str, float]:
     """The patient's place on each axis, where it is known or assumed."""
     values = {v.name: v.value for v in explanation.values} | {o.name: o.answer for o in explanation.outputs}
-    return {n: float(v) for n, v in values.items() if v is not None and not model.variables[n].categories}
+    return {
+        n: float(v)
+        for n, v in values.items()
+        if isinstance(v, int | float) and not model.variables[n].categories
+    }
 
 
 class PatientReport:
@@ -40,7 +45,8 @@ class PatientReport:
         **options: Unpack[ColumnOptions],
     ) -> None:
         names = [variable.name for variable in knowledge.model.inputs]
-        patient = dict(zip(names, knowledge.cells_of(patient, **options), strict=True))
+        if not isinstance(patient, PatientHistory):
+            patient = dict(zip(names, knowledge.cells_of(patient, **options), strict=True))
         self._knowledge, self._name = knowledge, name
         self.explanation = knowledge.explain(patient)
         self._sets = knowledge.output_sets(patient)

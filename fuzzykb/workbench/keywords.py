@@ -10,7 +10,7 @@ _KEYWORD_PRIORITY = 2
 
 
 def keywords() -> dict[str, list[str]]:
-    terminals = [t.pattern.value for t in parser("rules").terminals if t.priority == _KEYWORD_PRIORITY]
+    terminals = [t.pattern.value for t in parser("rules").terminals if t.priority >= _KEYWORD_PRIORITY]
     words = {word for pattern in terminals for word in re.findall(r"[a-z]+", re.sub(r"\\.", " ", pattern))}
     return {
         "statements": [*STATEMENTS, "locked"],

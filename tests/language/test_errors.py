@@ -57,7 +57,7 @@ def problems(text):
         ("input x missing O", "O", "the number 0"),
         ("rule r: always Outcome is healthy with certainty 0,9", "9", "decimal point"),
         ("rule r: if Glucose > 126 mg/dL then Outcome is healthy", "mg", "without its unit"),
-        ("rule r: if smoker is yes or no then Outcome is healthy", "then", "each time"),
+        ("rule r: if smoker is yes or no then Outcome is healthy", "no", "each time"),
         ("input between", "between", "reserved word"),
         ("let x = x + 1", "x", "x depends on itself"),
         ("let x = log(Glucose)", "log", "ln(x)"),

@@ -5,7 +5,7 @@ import pytest
 from random_rules import RandomFile
 
 from fuzzykb import FuzzyKBError, KnowledgeBase
-from fuzzykb.language import writer
+from fuzzykb.language import variable_lines
 
 UNTIDY = """
 
@@ -66,6 +66,6 @@ def test_comments_anywhere_survive_and_a_second_run_changes_nothing(seed):
 
 
 def test_a_result_that_means_something_else_is_refused(monkeypatch):
-    monkeypatch.setattr(writer, "shape_text", lambda term: "falls(1, 3)")
+    monkeypatch.setattr(variable_lines, "shape_text", lambda term: "falls(1, 3)")
     with pytest.raises(FuzzyKBError, match="left as it is"):
         KnowledgeBase(TIDY).formatted()

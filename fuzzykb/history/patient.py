@@ -1,0 +1,136 @@
+"""One patient's cells at one time, and the measurements that each rests on."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzykb.history.series import Derived, Keys, Moments, Series, cells_at
+from fuzzykb.model import Case, Input
+from fuzzykb.model.bounded import Bounded
+from fuzzykb.model.cells import CellReader, Column, Reading, State
+from fuzzykb.model.timing import Pick
+
+
+class Measurement(NamedTuple):
+    """`time` is in seconds, on any clock. A `cell` may carry a unit or a `<`, and is None for an unknown result.
+
+    `place` says when and where it was recorded, in the words that an explanation shows.
+    """
+
+    time: float
+    cell: object
+    place: str
+
+
+class Found(NamedTuple):
+    """An input at one time. `cell` is as it was recorded, if one measurement gives it.
+
+    `used` holds the measurements that it rests on, and `stale` the latest, where that was too old.
+    """
+
+    reading: Reading
+    cell: object = None
+    used: tuple[Measurement, ...] = ()
+    stale: Measurement | None = None
+
+
+@dataclass(frozen=True)
+class PatientHistory:
+    """What `explain` and `predict_one` take for a patient at the time `as_of`, which `when` puts in words.
+
+    Measurements go by the name of their input, in any order, and later ones are never used. A `given` one is that
+    input's value whatever the others say.
+    """
+
+    measurements: Mapping[str, Sequence[Measurement]]
+    as_of: float
+    when: str = "now"
+    given: Mapping[str, Measurement] = field(default_factory=dict)
+
+    @classmethod
+    def of_case(cls, case: Case) -> "PatientHistory":
+        given = {name: Measurement(0.0, cell, "now") for name, cell in case.cells if cell is not None}
+        measurements = {name: [Measurement(0.0, cell, "now")] for name, cell in case.cells}
+        for duration, cells in case.history:
+            for name, cell in cells:
+                measurements.setdefault(name, []).append(
+                    Measurement(-duration.seconds, cell, f"{duration} earlier")
+                )
+        return cls(measurements, 0.0, given=given)
+
+    def inputs(self, inputs: Sequence[Input]) -> list[Found]:
+        readers = {variable.name: CellReader(variable) for variable in inputs}
+        ordered = {
+            v.name: sorted(self.measurements.get(v.name, ()), key=lambda m: m.time)
+            for v in inputs
+            if not v.window
+        }
+        moments = {name: _moments([m.time for m in own]) for name, own in ordered.items()}
+        readings = {name: [readers[name].read(m.cell) for m in own] for name, own in ordered.items()}
+        now = _moments([self.as_of])
+        keys = Keys([now, *moments.values()])
+        series = {name: Series(moments[name], _column(readings[name]), keys) for name in ordered}
+        found = []
+        for variable, derived in zip(inputs, cells_at(inputs, series, now), strict=True):
+            source = variable.window.source if variable.window else variable.name
+            if own := self.given.get(variable.name):
+                found.append(Found(readers[variable.name].read(own.cell), own.cell, (own,)))
+            else:
+                found.append(_found(variable, derived, ordered[source], readings[source]))
+        return found
+
+
+def case_patient(case: Case) -> PatientHistory | dict[str, object]:
+    """A case without a history has no times."""
+    return PatientHistory.of_case(case) if case.history else dict(case.cells)
+
+
+def case_readings(inputs: Sequence[Input], cases: Sequence[Case]) -> Iterator[list[Reading]]:
+    readers = [CellReader(variable) for variable in inputs]
+    for patient in map(case_patient, cases):
+        if isinstance(patient, PatientHistory):
+            yield [found.reading for found in patient.inputs(inputs)]
+        else:
+            yield [reader.read(patient.get(reader.variable.name)) for reader in readers]
+
+
+def _moments(times: list[float]) -> Moments:
+    return Moments(np.zeros(len(times), np.int64), np.round(np.array(times) * 1000).astype(np.int64))
+
+
+def _column(readings: list[Reading]) -> Column:
+    return Column(
+        np.array([value for value, _ in readings]), np.array([state for _, state in readings], np.uint8)
+    )
+
+
+def _found(
+    variable: Input, derived: Derived, measurements: list[Measurement], readings: list[Reading]
+) -> Found:
+    (values, states), start, end = derived.column, int(derived.start[0]), int(derived.end[0])
+    value, state = float(values[0]), State(0 if states is None else int(states[0]))
+    if derived.ceilings is not None:
+        value = Bounded(value, float(derived.ceilings[0]))
+    places = range(start, end)
+    if not places:
+        return Found((value, state), stale=measurements[end - 1] if end and not variable.window else None)
+    if variable.window and variable.window.pick in (Pick.FIRST, Pick.PREVIOUS):
+        time = measurements[places[0 if variable.window.pick == Pick.FIRST else -1]].time
+        used = [at for at in places if measurements[at].time == time]
+    elif variable.window:
+        used = _extremes(variable.window.pick, places, readings, state)
+    else:
+        used = list(places)
+    is_as_recorded = not used[1:] and readings[used[0]][1] == state and not isinstance(value, Bounded)
+    cell = measurements[used[0]].cell if is_as_recorded else None
+    return Found((value, state), cell, tuple(measurements[at] for at in used))
+
+
+def _extremes(pick: Pick, places: range, readings: list[Reading], state: State) -> list[int]:
+    """The latest of the most extreme known values, and any others that leave the result in doubt."""
+    sign = 1 if pick == Pick.LOWEST else -1
+    known = [at for at in reversed(places) if readings[at][1] == State.KNOWN]
+    best = [min(known, key=lambda at: sign * readings[at][0])] if known else []
+    return sorted({*best, *(at for at in places if state and readings[at][1])})
