@@ -125,13 +125,13 @@ def read_optional_data(options: dict[str, Any], *models: RuleBase) -> pd.DataFra
 
 def read_patients(path: str, options: dict[str, Any], *models: RuleBase) -> pd.DataFrame:
     """A table for rules to run on, which carries the `patient_table_options`."""
-    from fuzzykb.tables.inputs import described, view_of
+    from fuzzykb.tables.inputs import described, view_of, with_plain_dates
 
     frame = read_data(path, options, [variable.name for variable in models[-1].inputs])
     known = [model for model in models if model.outputs]  # the workbench opens a file that has errors
     frame = described(frame, known, [options.get("target")], **column_options_in(options))
     _say_unchecked_units(view_of(frame), models[-1])
-    return frame
+    return with_plain_dates(frame, models[-1].inputs)
 
 
 def read_data(path: str, options: dict[str, Any], expected: Sequence[str] = ()) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 from fuzzykb.engine import Engine
 from fuzzykb.engine.patient_trace import PatientTracer, Span
 from fuzzykb.explanation.facts import ConditionFacts, HistoryFacts, OutputFacts, ValueFacts
-from fuzzykb.explanation.layout import Section, arrange
+from fuzzykb.explanation.layout import Section, arrange, leading_outputs
 from fuzzykb.explanation.measurements import history_facts, history_section
 from fuzzykb.explanation.numbers import NO_LIMIT
 from fuzzykb.explanation.outputs import output_facts
@@ -60,6 +60,11 @@ class Explanation:
     def advice(self) -> str | None:
         return self.outputs[-1].advice
 
+    @property
+    def leading(self) -> list[OutputFacts]:
+        """The outputs that are said first. Each has one of the first sections."""
+        return leading_outputs(self.outputs)
+
     def to_text(self, every_rule: bool = False, emphasise: Callable[[str], str] = str) -> str:
         return as_text(self.sections(every_rule), emphasise)
 
@@ -68,6 +73,7 @@ class Explanation:
 
     def sections(self, every_rule: bool) -> list[Section]:
         sections = arrange(self.values, self.applies, self.outputs, every_rule)
+        sections[len(self.leading) - 1].rows.append((f"Rules: {self.file}",))
         if self.history:
             at = next(at for at, section in enumerate(sections) if section.title == "Patient")
             sections.insert(at + 1, history_section(self.history, every_rule))
@@ -77,7 +83,7 @@ class Explanation:
                 [(closing[0].title + ":",), *((f"  {row[0]}",) for row in closing[0].rows)]
             )
             closing = []
-        return [*sections, *closing, Section("", [(f"Rules: {self.file}.",)])]
+        return sections + closing
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. A quantity that unknown cells leave open is a pair: its least and its greatest."""

@@ -28,10 +28,7 @@ class Section:
 def arrange(
     values: list[ValueFacts], applies: ConditionFacts | None, outputs: list[OutputFacts], every_rule: bool
 ) -> list[Section]:
-    # A class is often a band of a score, and the score is what people ask for first.
-    numbers = [o for o in outputs if o.score_kind == "value" and outputs[-1].score_kind != "value"]
-    score = [o for o in numbers if o.name == "score"] or numbers[:1]
-    leading = [o for o in outputs if o.is_final or o.advice or o in score]
+    leading = leading_outputs(outputs)
     sections = [Section(output.sentence, _advice_rows(output)) for output in leading]
     values = [value for value in values if value.kind != "points"]
     sections.append(Section("Patient", _patient_rows(values, set() if every_rule else minor_inputs(outputs))))
@@ -54,6 +51,13 @@ def arrange(
         rows: list[Row] = [(f"{fact.name} {fact.problem}. {fact.effect}",) for fact in output.unknowns]
         sections.append(Section("Unknown values" + f" for {output.name}" * (len(outputs) > 1), rows))
     return sections
+
+
+def leading_outputs(outputs: list[OutputFacts]) -> list[OutputFacts]:
+    """A class is often a band of a score, and the score is what people ask for first."""
+    numbers = [o for o in outputs if o.score_kind == "value" and outputs[-1].score_kind != "value"]
+    score = [o for o in numbers if o.name == "score"] or numbers[:1]
+    return [o for o in outputs if o.is_final or o.advice or o in score]
 
 
 def _advice_rows(output: OutputFacts) -> list[Row]:

@@ -23,11 +23,13 @@ def format_source(source: Source, model: RuleBase) -> str:
     lines = _comment_lines(source.text[: starts[0]])
     ends = [*starts[1:], len(source.text)]
     kinds = [*(statement.kind for statement in model.statements), "end"]
+    is_listed = False
     for at, written in enumerate(_written(model)):
         text = source.text[starts[at] : ends[at]]
         last = [piece for piece in pieces(text) if not piece[0].startswith("#")][-1].end()
         own, _, after = text[last:].partition("\n")
-        lines += with_comments(text[:last] + own, written)
+        block = with_comments(text[:last] + own, written)
+        lines += ["", *block] if block[0].startswith("#") and is_listed else block
         between = _comment_lines(after)
         # A comment that a blank line parts from the next statement stays with this one.
         stays = between.index("") if "" in between else len(between) * (kinds[at + 1] == "end")

@@ -143,8 +143,17 @@ def _check_bands(scope: Scope, rows: list[Row], branches: list[Branch]) -> None:
             return
     if left.low != left.high:
         ends = left.words()
-        advice = 'End with "otherwise:".' if ends[1:] else f'End with "{ends[0]}:" or "otherwise:".'
-        scope.complain(branches[-1], f"No row takes a value {' and '.join(ends)}. {advice}")
+        values = (
+            f"of exactly {show(left.low.number)}"
+            if left.low.number == left.high.number
+            else " and ".join(ends)
+        )
+        advice = (
+            'Move a limit, or end with "otherwise:".'
+            if ends[1:]
+            else f'End with "{ends[0]}:" or "otherwise:".'
+        )
+        scope.complain(branches[-1], f"No row takes a value {values}. {advice}")
 
 
 def _optional_subject(scope: Scope, table: Table) -> str | None:

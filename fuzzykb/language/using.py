@@ -27,7 +27,7 @@ def read_uses(scope: Scope, statements: list[Branch], chain: Chain, places: dict
     """Put the variables in scope, and give the rest: the statements themselves, and the rules that they bring."""
     found = RuleBase()
     for keyword, *taken, file in (parts_of(statement) for statement in statements if statement.data == "use"):
-        pairs = [(theirs, own or theirs) for theirs, own in map(parts_of, taken)]
+        pairs = [(names[0], names[-1] or names[0]) for names in map(parts_of, taken)]
         try:
             if not scope.is_first(file, "use", text_of(file), f'A "use" of {text_of(file)}'):
                 raise FuzzyKBError("List all that this file takes from it in one statement.")

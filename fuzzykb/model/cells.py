@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzykb.model.dates import Order, date_text, parse_moment
 from fuzzykb.model.names import Label, listed, name_key, show, span_words
 from fuzzykb.model.quantities import split_quantity
 from fuzzykb.model.variables import Category, Input
@@ -117,9 +118,7 @@ class CategoryFinder:
     """Finds the category that a cell holds, by its word or its code."""
 
     def __init__(self, categories: tuple[Category, ...]) -> None:
-        spelt = [
-            (name, at) for at, c in enumerate(categories) for name in (c.label, c.code) if name is not None
-        ]
+        spelt = [(name, at) for at, category in enumerate(categories) for name in category.spellings]
         self._positions: dict[str | float, int] = {name_key(name): at for name, at in spelt}
         by_value: dict[str | float, set[int]] = {}
         for name, at in spelt:
@@ -150,10 +149,11 @@ class CellReader:
     """Reads the cells of one input. A category's value is its position; an unknown value is NaN.
 
     A table may state the `unit` of its bare numbers, and `missing` codes of its own, which win over categories.
+    Its other rows may show the `order` of a date's day and month.
     """
 
-    def __init__(self, variable: Input, unit: str | None = None, missing: Sequence[Label] = ()) -> None:
-        self.variable, self._stated_unit = variable, unit
+    def __init__(self, variable: Input, unit: str | None = None, missing: Sequence[Label] = (), order: Order | None = None) -> None:
+        self.variable, self._stated_unit, self._order = variable, unit, order
         self.empty = State.NOT_DONE if variable.optional else State.MISSING
         self._stated_codes = {identity(code) for code in missing}
         self.missing_codes = {identity(code) for code in variable.missing} | self._stated_codes
@@ -165,12 +165,12 @@ class CellReader:
             self.conversion = conversion(unit, self._unit, substance_of(variable))
         # Most cells are settled by one of these two: a number in this span, or a category as it is declared.
         self._plain_low, self._plain_high = max(self._low, -_LARGEST), min(self._high, _LARGEST)
-        if self._categories or not self.conversion or self.conversion.changes:
+        if self._categories or variable.is_date or not self.conversion or self.conversion.changes:
             self._plain_low = math.inf
         self._exact: dict[object, Reading] = {
             name: (float(at), State.KNOWN)
             for at, category in enumerate(variable.categories)
-            for name in (category.label, category.code)
+            for name in category.spellings
             if type(name) in (str, int) and not missing
         }
 
@@ -195,6 +195,8 @@ class CellReader:
             return math.nan, self.empty
         if self._categories:
             return math.nan, State.UNREADABLE
+        if self.variable.is_date:
+            return self._read_date(show(value))
         return (
             self._read_text(show(value)) if isinstance(key, str) else self._read_number(key, self.conversion)
         )
@@ -233,6 +235,13 @@ class CellReader:
         way = quantity and quantity.conversion_to(self._unit, substance_of(self.variable))
         return bool(way and way.changes)
 
+    def _read_date(self, text: str) -> Reading:
+        moment = parse_moment(text, self._order)
+        if moment is None:
+            return math.nan, State.UNREADABLE
+        is_valid = self._low <= moment.days <= self._high
+        return (float(moment.days), State.KNOWN) if is_valid else (math.nan, State.OUT_OF_RANGE)
+
     def _read_text(self, text: str) -> Reading:
         quantity = split_quantity(text)
         number = parse_number(quantity.number) if quantity else None
@@ -262,6 +271,8 @@ class CellReader:
 
 def describe(variable: Input, state: State) -> str:
     """What is wrong with a cell, as the words that follow the input's name."""
+    if variable.is_date and state.invalid:
+        return f"is not a date from {' to '.join(map(date_text, variable.bounds))}"
     if state == State.OUT_OF_RANGE:
         return f"is outside its range of {span_words(variable.bounds)} {variable.unit or ''}".rstrip()
     if state == State.UNREADABLE and variable.categories:

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from fuzzykb.graph import RuleGraph
-from fuzzykb.model import Output, RuleBase, Term, Variable
+from fuzzykb.model import Input, Output, RuleBase, Term, Variable
 from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.landmarks import corners, landmarks
 from fuzzykb.model.names import show
@@ -80,6 +80,8 @@ class Charts:
         graph = RuleGraph(model)
 
         def has_picture(variable: Variable) -> bool:
+            if isinstance(variable, Input) and variable.is_date:  # it could identify a patient
+                return False
             if variable.terms or self._limits[variable.name]:
                 return True
             is_read = not isinstance(variable, Output) and graph.is_read(variable.name)

@@ -8,9 +8,10 @@ from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.layout import value_row
 from fuzzykb.explanation.numbers import degree_text, span_text
 from fuzzykb.graph import Node, RuleGraph
-from fuzzykb.language.phrases import condition_text, formula_text
-from fuzzykb.model import Let, Output, Rule, RuleBase, Variable
+from fuzzykb.language.phrases import condition_text, formula_text, row_result_text, row_test_text, window_text
+from fuzzykb.model import Input, Let, Output, Rule, RuleBase, Variable
 from fuzzykb.model.names import printable, show
+from fuzzykb.model.variables import Origin
 from fuzzykb.report.colours import FAINT, INK, MUTED, tint
 from fuzzykb.report.wording import conclusions, premises, rule_colour
 
@@ -57,13 +58,25 @@ def diagram(model: RuleBase, explanation: Explanation | None = None) -> Diagram:
         Node("variable", variable.name): _variable_box(variable, model)
         for variable in model.variables.values()
     }
-    boxes |= {Node("rule", rule.name): _rule_box(rule, model) for rule in model.rules}
+    # A table or a formula is one box, so the rules that were made from it get none.
+    implied = {rule.name: rule for rule in model.rules if rule.origin in (Origin.TABLE, Origin.FORMULA)}
+    boxes |= {
+        Node("rule", rule.name): _rule_box(rule, model) for rule in model.rules if rule.name not in implied
+    }
+    merged = {
+        Node("rule", name): Node("variable", rule.conclusions[0].output) for name, rule in implied.items()
+    }
+    edges = [
+        (merged.get(start, start), merged.get(end, end)) for start, end in RuleGraph(model).network.edges
+    ]
+    edges += [(Node("variable", v.window.source), Node("variable", v.name)) for v in model.inputs if v.window]
     if explanation:
         _show_patient(boxes, explanation)
     keys = {node: f"n{at}" for at, node in enumerate(boxes)}
     arrows = [
         Arrow(keys[start], keys[end], *_stroke(boxes[start], boxes[end]))
-        for start, end in RuleGraph(model).network.edges
+        for start, end in dict.fromkeys(edges)
+        if start != end
     ]
     return Diagram(
         _one_line(f"Applies when {condition_text(model.applies)}") if model.applies else "",
@@ -75,7 +88,7 @@ def diagram(model: RuleBase, explanation: Explanation | None = None) -> Diagram:
 
 def _key(model: RuleBase) -> dict[str, str]:
     classes: dict[str, dict[str, None]] = {}
-    for rule in model.rules:
+    for rule in (rule for rule in model.rules if rule.origin != Origin.TABLE):
         if (colour := rule_colour(rule, model)) != MUTED:
             conclusion = rule.conclusions[0]
             classes.setdefault(colour, {})[f"{conclusion.output} is {show(conclusion.label)}"] = None
@@ -86,18 +99,23 @@ def _key(model: RuleBase) -> dict[str, str]:
 
 
 def _variable_box(variable: Variable, model: RuleBase) -> Box:
+    table = next((table for table in model.tables if table.name == variable.name), None)
+    rows = [f"{row_test_text(row)}: {row_result_text(row, table)}" for row in table.rows] if table else []
     if isinstance(variable, Output):
         default = model.default_for(variable)
         lines = [f"by {variable.reasoning}", *map(" ".join, conclusions(default, model) if default else [])]
+        if variable.formula or table:
+            lines = [f"= {formula_text(variable.formula)}"] if variable.formula else [*rows, *lines[1:]]
         return Box("output", variable.name, _wrapped(*lines, width=32), INK, tint(INK, 0.08))
     if isinstance(variable, Let):
-        lines = _wrapped(f"= {formula_text(variable.formula)}", width=32)
+        lines = _wrapped(*rows, width=48) or _wrapped(f"= {formula_text(variable.formula)}", width=32)
         return Box("formula", variable.name, lines, MUTED, "#ffffff")
-    return Box("input", variable.name, _wrapped(variable.unit or ""), MUTED, "#ffffff")
+    window = window_text(variable.window) if isinstance(variable, Input) and variable.window else ""
+    return Box("input", variable.name, _wrapped(variable.unit or "", window), MUTED, "#ffffff")
 
 
 def _rule_box(rule: Rule, model: RuleBase) -> Box:
-    sentences = (" ".join(map(" ".join, part)) for part in (premises(rule), conclusions(rule, model)))
+    sentences = (" ".join(map(" ".join, part)) for part in (premises(rule, model), conclusions(rule, model)))
     colour = rule_colour(rule, model)
     return Box("rule", rule.name, _wrapped(*sentences), colour, tint(colour, 0.07))
 
@@ -107,7 +125,7 @@ def _show_patient(boxes: dict[Node, Box], explanation: Explanation) -> None:
         boxes[Node(kind, name)] = replace(boxes[Node(kind, name)], **fields)
 
     for value in explanation.values:
-        change("variable", value.name, lines=_wrapped(value_row(value)[1]))
+        change("variable", value.name, lines=_wrapped(value_row(value)[1], value.row or ""))
     # Outside `applies when` the rules are not run, however well their conditions fit.
     applies = explanation.applies is None or explanation.applies.degree.high > 0
     for output in explanation.outputs:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
-from hashlib import sha256
 from typing import Any, Unpack
 
 import numpy as np
@@ -21,7 +20,14 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation import Evaluation, Plan, score_rules
 from fuzzykb.evaluation.metrics import Sample
 from fuzzykb.files import FilePath
-from fuzzykb.language.phrases import condition_text, formula_text, shape_text
+from fuzzykb.language.phrases import (
+    band_text,
+    condition_text,
+    formula_text,
+    row_result_text,
+    shape_text,
+    window_text,
+)
 from fuzzykb.model import Label
 from fuzzykb.model.names import name_key, show, suggest
 from fuzzykb.report import wording
@@ -95,7 +101,7 @@ class Report:
         return render(
             "report.html",
             **heading_of(self._knowledge),
-            digest=sha256(self._knowledge.text.encode()).hexdigest()[:12],
+            digest=self._knowledge.identity.hash[:12],
             model=model,
             words=_WORDS,
             coverage=coverage,
@@ -154,4 +160,7 @@ _WORDS: dict[str, Any] = {
     "condition": condition_text,
     "formula": formula_text,
     "shape": shape_text,
+    "band": band_text,
+    "row_result": row_result_text,
+    "window": window_text,
 }

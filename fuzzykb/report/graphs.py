@@ -53,7 +53,8 @@ def _dot(graph: Diagram) -> str:
         return f'  {key} [label=<{label}>, style="{style}", {look}];'
 
     # Inputs stand in one column, so that they are read as a list.
-    inputs = " ".join(key for key, box in graph.boxes.items() if box.kind == "input")
+    derived = {arrow.end for arrow in graph.arrows}
+    inputs = " ".join(key for key, box in graph.boxes.items() if box.kind == "input" and key not in derived)
     spread = min(3.0, 0.4 + len(graph.arrows) / 50)
     heading = [text(graph.caption)] if graph.caption else []
     heading += [f'<font color="{colour}">■</font> {text(words)}' for colour, words in graph.key.items()]

@@ -2,17 +2,21 @@
 
 from typing import cast
 
-from fuzzykb.language.phrases import conclusion_text, condition_text
+from fuzzykb.language.phrases import band_text, conclusion_text, condition_text
 from fuzzykb.model import And, Or, Output, Rule, RuleBase
 from fuzzykb.model.rulebase import OTHERWISE
+from fuzzykb.model.shorthands import Named, OneOf
 from fuzzykb.report.colours import MUTED, class_colours
 
 Clause = tuple[str, str]
 
 
-def premises(rule: Rule) -> list[Clause]:
+def premises(rule: Rule, model: RuleBase) -> list[Clause]:
     """Each part of the condition, after the word that leads to it."""
-    if not isinstance(rule.condition, And | Or):
+    table, row = model.table_rules.get(rule.name, (None, None))
+    if table and row:
+        return [("if", band_text(table, row))]
+    if isinstance(rule.condition, Named | OneOf) or not isinstance(rule.condition, And | Or):
         return [] if rule.condition is None else [("if", condition_text(rule.condition))]
     joiner = "and" if isinstance(rule.condition, And) else "or"
     return [(joiner if at else "if", condition_text(p, True)) for at, p in enumerate(rule.condition.parts)]
@@ -20,7 +24,7 @@ def premises(rule: Rule) -> list[Clause]:
 
 def conclusions(rule: Rule, model: RuleBase) -> list[Clause]:
     default = rule.name == OTHERWISE
-    lead = OTHERWISE if default else "then" if rule.condition else "always"
+    lead = OTHERWISE if default else "then" if premises(rule, model) else "always"
     return [
         ("and" if at else lead, conclusion_text(c, cast(Output, model.variables[c.output]), default))
         for at, c in enumerate(rule.conclusions)

@@ -1,6 +1,7 @@
 """Inputs that a table has no column for."""
 
 import difflib
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -42,6 +43,8 @@ def _could_be(variable: Input, table: TableView, at: int, cells: Sequence[object
         return False
     if _is_near(variable, show(table.names[at])):
         return True
+    if variable.is_date:
+        return any(re.search(r"\d{4}", show(cell)) for cell in cells)
     if variable.categories:
         finder = CategoryFinder(variable.categories)
         is_coded = {show(cell) for cell in cells} <= {"0", "1"}
@@ -81,6 +84,8 @@ def _lacking(table: TableView, absent: list[Input], spare: list[str]) -> str:
     message = f"the table has no column {listed(named, 'or', len(named))}, which the rules need."
     if table.names and not all(matches):
         message += f" Its columns are {listed([show(name) for name in table.names])}."
+    if any(variable.window for variable in absent):
+        return f"{message} To work such a value out from each patient's earlier rows, give --patient COL --time COL."
     if spare:
         message += f" {_option(absent[0].name, matches[0] or 'COL')} reads an input from another column."
     return message

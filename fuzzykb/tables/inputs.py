@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,7 +11,8 @@ import numpy as np
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.cells import CellReader, Column, State, identity, plain
-from fuzzykb.model.names import listed, name_key, show, suggest
+from fuzzykb.model.dates import date_text, order_of
+from fuzzykb.model.names import Label, listed, name_key, show, suggest
 from fuzzykb.tables.absences import require_present
 from fuzzykb.tables.matching import Match, match_columns
 from fuzzykb.tables.pairs import half_of
@@ -105,10 +107,13 @@ def view_of(data: pd.DataFrame | TableView) -> TableView:
 def read_match(table: TableView, variable: Input, match: Match, stated: Statements) -> Column:
     key = name_key(table.names[match.at]) if stated.missing or stated.codes else ""
     missing = stated.missing.get(key, ())
-    numbers = None if variable.categories or match.side is not None else table.numbers(match.at)
+    numbers = None if variable.categories or variable.is_date or match.side is not None else table.numbers(match.at)
     codes, cells = (
         _cells(table, variable, match, stated, key) if numbers is None else (np.empty(0, np.intp), ())
     )
+
+    if variable.is_date:
+        return _read_dates(table, variable, match, missing, (codes, cells))
 
     def read(unit: str | None, rows: Positions | slice) -> Column:
         reader = CellReader(variable, unit, missing) if unit or missing else _reader(variable)
@@ -126,6 +131,28 @@ def read_match(table: TableView, variable: Input, match: Match, stated: Statemen
         values[rows], found = read(unit, rows)
         states[rows] = 0 if found is None else found
     return Column(values, states if states.any() else None)
+
+
+def _read_dates(table: TableView, variable: Input, match: Match, missing: Sequence[Label], coded: Coded) -> Column:
+    try:
+        order = order_of(cell for cell in coded[1] if isinstance(cell, str))
+        return read_coded(CellReader(variable, None, missing, order), *coded)
+    except FuzzyKBError as error:
+        raise FuzzyKBError(f'in the column "{show(table.names[match.at])}", {error}') from None
+
+
+def with_plain_dates(frame: pd.DataFrame, inputs: Sequence[Input]) -> pd.DataFrame:
+    """With each date in a form that needs no other row to be read, so that one row can be taken from it."""
+    dates = [variable for variable in inputs if variable.is_date]
+    if not dates:
+        return frame
+    table, frame = view_of(frame), frame.copy(deep=False)
+    for variable, match in zip(inputs, matches_of(table, inputs), strict=True):
+        if match and variable.is_date:
+            days = read_match(table, variable, match, Statements.of(table.attrs)).values
+            cells = zip(days.tolist(), frame.iloc[:, match.at], strict=True)
+            frame.isetitem(match.at, np.array([cell if math.isnan(day) else date_text(day) for day, cell in cells], object))
+    return frame
 
 
 def read_coded(reader: CellReader, codes: Positions, cells: Sequence[object]) -> Column:

@@ -14,7 +14,7 @@ from fuzzykb.checks.review import review
 from fuzzykb.engine import Engine
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
-from fuzzykb.language import Problem, RuleFileError
+from fuzzykb.language import Problem, RuleFileError, Source
 from fuzzykb.report.patient import numbers_of
 from fuzzykb.tables.fingerprint import TableFingerprint
 from fuzzykb.workbench import changes_pane, saved_file
@@ -94,7 +94,11 @@ class Bench:
 
     def _load(self, text: str) -> Draft | list[Problem]:
         try:
-            return Draft(KnowledgeBase(text, self.path.name), self.frame, self._target)
+            return Draft(
+                KnowledgeBase(Source(text, self.path.name, self.path.resolve().parent)),
+                self.frame,
+                self._target,
+            )
         except RuleFileError as error:
             return error.problems
         except FuzzyKBError as error:

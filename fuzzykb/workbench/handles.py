@@ -65,7 +65,7 @@ def edit_for(knowledge: KnowledgeBase, move: Move) -> tuple[int, int, str] | Non
     """The stretch of text to replace and the number to put there, or None if nothing moves."""
     variable = knowledge.model.variables.get(move.variable)
     term = next((term for term in variable.terms if term.name == move.term), None) if variable else None
-    own = handles(term) if term else []
+    own = handles(term) if term and term.spans else []  # a term from another file is not in this text
     handle = next((handle for handle in own if handle.index == move.index), None)
     if handle is None:
         return None

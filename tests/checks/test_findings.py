@@ -1,5 +1,7 @@
 """Each planted fault is found on its line, and nothing else is."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -202,7 +204,11 @@ def test_bands_with_an_extra_category_are_judged_with_those_without():
 
 
 def test_a_widened_band_of_the_second_oxygen_scale():
-    report = KnowledgeBase(load("news2").text.replace("between 88 and 92", "between 88 and 94")).check()
+    report = KnowledgeBase(
+        load(Path(__file__).parents[1] / "language/format_1/news2.rules").text.replace(
+            "between 88 and 92", "between 88 and 94"
+        )
+    ).check()
     assert [finding.kind for finding in report.findings] == ["band_overlap"] * 2
 
 

@@ -84,7 +84,8 @@ def test_a_patient_as_a_case_can_be_pasted_twice(patient):
 def test_a_chain_of_outputs_fits_a_screen_and_keeps_its_parentheses():
     text = load("kidney").explain({"age": 60, "sex": "male", "creatinine": 1.2, "ACR": 20}).to_text()
     assert len(text.splitlines()) <= 40
-    assert "if any of" in text
+    assert "if stage is one of (G1, G2)" in text
+    assert "and any of" in load("ada").explain({"fasting_glucose": 400, "symptoms": "yes"}).to_text()
 
 
 def ratio_rules(condition):

@@ -48,7 +48,8 @@ def test_markup_in_names_stays_text(monkeypatch):
 
 
 def test_the_boxes_of_39_rules_do_not_overlap():
-    drawing = ElementTree.fromstring(fuzzykb.rule_graph(fuzzykb.load("news2")))
+    news2 = fuzzykb.load(Path(__file__).parents[1] / "language/format_1/news2.rules")
+    drawing = ElementTree.fromstring(fuzzykb.rule_graph(news2))
     boxes = []
     for polygon in drawing.findall(".//{*}g[@class='node']/{*}polygon"):
         xs, ys = zip(*(map(float, pair.split(",")) for pair in polygon.get("points").split()), strict=True)
