@@ -90,7 +90,9 @@ def _report(source: Source, syntax: Syntax, failure: UnexpectedInput, start: int
     syntax.problems.append(explain_failure(source, failure, start, end, stop))
     # A line with a misspelt keyword doesn't spoil the whole statement above it.
     opens_line = stop is not None and not text[text.rfind("\n", 0, stop) + 1 : stop].strip()
-    if stop and opens_line and isinstance(before := _attempt(text, start, stop), list):
+    before = _attempt(text, start, stop) if stop and opens_line else None
+    # A table without its damaged row would only seem to have a gap.
+    if stop and isinstance(before, list) and not (before and before[-1].data == "table"):
         syntax.statements += before
         start = stop
     words = [name_key(word.strip('"“„”')) for word in _WORD.findall(text, start, end) if word]

@@ -152,7 +152,13 @@ class CellReader:
     Its other rows may show the `order` of a date's day and month.
     """
 
-    def __init__(self, variable: Input, unit: str | None = None, missing: Sequence[Label] = (), order: Order | None = None) -> None:
+    def __init__(
+        self,
+        variable: Input,
+        unit: str | None = None,
+        missing: Sequence[Label] = (),
+        order: Order | None = None,
+    ) -> None:
         self.variable, self._stated_unit, self._order = variable, unit, order
         self.empty = State.NOT_DONE if variable.optional else State.MISSING
         self._stated_codes = {identity(code) for code in missing}

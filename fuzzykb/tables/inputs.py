@@ -107,7 +107,9 @@ def view_of(data: pd.DataFrame | TableView) -> TableView:
 def read_match(table: TableView, variable: Input, match: Match, stated: Statements) -> Column:
     key = name_key(table.names[match.at]) if stated.missing or stated.codes else ""
     missing = stated.missing.get(key, ())
-    numbers = None if variable.categories or variable.is_date or match.side is not None else table.numbers(match.at)
+    numbers = (
+        None if variable.categories or variable.is_date or match.side is not None else table.numbers(match.at)
+    )
     codes, cells = (
         _cells(table, variable, match, stated, key) if numbers is None else (np.empty(0, np.intp), ())
     )
@@ -133,7 +135,9 @@ def read_match(table: TableView, variable: Input, match: Match, stated: Statemen
     return Column(values, states if states.any() else None)
 
 
-def _read_dates(table: TableView, variable: Input, match: Match, missing: Sequence[Label], coded: Coded) -> Column:
+def _read_dates(
+    table: TableView, variable: Input, match: Match, missing: Sequence[Label], coded: Coded
+) -> Column:
     try:
         order = order_of(cell for cell in coded[1] if isinstance(cell, str))
         return read_coded(CellReader(variable, None, missing, order), *coded)
@@ -151,7 +155,10 @@ def with_plain_dates(frame: pd.DataFrame, inputs: Sequence[Input]) -> pd.DataFra
         if match and variable.is_date:
             days = read_match(table, variable, match, Statements.of(table.attrs)).values
             cells = zip(days.tolist(), frame.iloc[:, match.at], strict=True)
-            frame.isetitem(match.at, np.array([cell if math.isnan(day) else date_text(day) for day, cell in cells], object))
+            frame.isetitem(
+                match.at,
+                np.array([cell if math.isnan(day) else date_text(day) for day, cell in cells], object),
+            )
     return frame
 
 

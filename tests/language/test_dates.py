@@ -17,7 +17,9 @@ def test_the_calendar_is_exact():
     pairs = [sorted(start + timedelta(int(day)) for day in rng.integers(0, 164_000, 2)) for _ in range(2000)]
     for year in (1900, 2000, 2023, 2024, 2100):
         ends = [date(year, 2, 27) + timedelta(day) for day in range(4)]
-        pairs += [(born, end) for born in (date(1896, 2, 29), date(1897, 3, 1), date(1899, 1, 31)) for end in ends]
+        pairs += [
+            (born, end) for born in (date(1896, 2, 29), date(1897, 3, 1), date(1899, 1, 31)) for end in ends
+        ]
     months = [12 * (b.year - a.year) + b.month - a.month - (b.day < a.day) for a, b in pairs]
     found = SPANS.predict(pd.DataFrame(pairs, columns=["a", "b"]))
     assert found["days"].tolist() == [(b - a).days for a, b in pairs]
@@ -28,7 +30,16 @@ def test_the_calendar_is_exact():
 @pytest.mark.parametrize(
     "cell",
     [
-        *("2024-03-15", "2024/3/15", "20240315", 20240315, "15.03.2024", "3/15/2024", "15-Mar-2024", "15MAR2024"),
+        *(
+            "2024-03-15",
+            "2024/3/15",
+            "20240315",
+            20240315,
+            "15.03.2024",
+            "3/15/2024",
+            "15-Mar-2024",
+            "15MAR2024",
+        ),
         *("March 15th, 2024", "Fri, 15 March 2024", "2024-03-15T23:59:00+02:00", "3/15/2024 9:05 PM"),
         *(pd.Timestamp("2024-03-15 08:00"), np.datetime64("2024-03-15"), date(2024, 3, 15)),
     ],

@@ -54,7 +54,7 @@ def test_each_way_to_write_the_same_bands(rows):
     ],
 )
 def test_a_gap_or_an_overlap_cannot_be_written(table, words):
-    assert words in only_problem(f"{HEAD}table p {table}")
+    assert words in only_problem(f"{HEAD}\ntable p {table}")
 
 
 def test_bounds_are_exactly_the_rows_that_can_be_reached():

@@ -51,7 +51,7 @@ def test_a_drag_rewrites_one_number_shows_who_flipped_and_is_one_undo(visit, cli
     at = clinic.index[was != now][1]
     page.get_by_role("button", name=f"Row {at + 1}", exact=True).click()
     expect(page.locator("#verdict")).to_contain_text(
-        re.compile("ill is well.*Saved file: ill is sick", re.DOTALL)
+        re.compile("ill is well.*Saved file: .* so ill is sick", re.DOTALL)
     )
     expect(page.locator("[data-name=sugar]")).to_have_value(f"{clinic['sugar'][at]:g}")
     assert page.evaluate("document.documentElement.scrollHeight") <= 768
@@ -93,7 +93,7 @@ def test_a_typed_patient_needs_no_table(visit):
     expect(page.locator("#verdict")).to_contain_text("undetermined")
     page.get_by_label(re.compile(r"sugar\s+mg/dL")).press_sequentially("130")
     page.get_by_role("combobox").select_option("yes")
-    expect(page.locator("#verdict")).to_contain_text(f"sick, with probability {1 / (1 + 2**-1.98):.1%}")
+    expect(page.locator("#verdict")).to_contain_text(f"The risk of sick is {1 / (1 + 2**-1.98):.1%}")
     expect(page.locator(".cm-line", has_text="rule sweet")).to_contain_text("fires 0.75")
     page.locator("[data-name=sugar]").fill("7.2")
     expect(page.locator("#verdict")).to_contain_text("invalid")
