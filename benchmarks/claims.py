@@ -104,7 +104,7 @@ def leak() -> None:
             shares = cosine.histogram_shares(used[training], y[training] == 1, np.ones(400))
             accuracies.append(np.mean((np.interp(used, *shares) > 0.5)[~training] == y[~training]))
         ours = fuzzykb.evaluate(frame.assign(Outcome=y), "Outcome", "cosine", jobs=1, cost_ratio=1).results[0]
-        print_row(title, *accuracies, ours["accuracy"], np.mean(y == 0))
+        print_row(title, *accuracies, ours["with_guesses"]["accuracy"], np.mean(y == 0))
 
 
 def speed() -> None:

@@ -87,7 +87,7 @@ def classes() -> None:
         frames.append(pd.DataFrame(values.round(1)).add_prefix("x").assign(kind=[f"k{k}" for k in kinds]))
     print_heading("CPU seconds", *(f"{count} classes" for count in counts))
     for method in ("scorecard", "aci"):
-        learn = partial(fuzzykb.learn, method=method)
+        learn = partial(fuzzykb.learn, target="kind", method=method)
         print_row(method, *(f"{cpu_seconds(learn, [frame]):.1f}" for frame in frames))
 
 
