@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from fuzzykb import KnowledgeBase, RuleFileError
+from fuzzykb.model.familiarity import far_ends
 
 # The odds of diabetic are 2 ^ ((59 g + 20 b + 10 s - 60) / 10), where g = (Glucose - 100) / 100, b = (BMI - 20) / 20.
 TEXT = """format 2
@@ -162,3 +163,27 @@ def test_check_finds_a_reassuring_rule_that_outvotes_an_extreme_sign():
     assert (finding.kind, finding.patient["Glucose"]) == ("outvoted_sign", 500)
     assert KnowledgeBase(text).predict_one(finding.patient)["rule"] == "lean"
     assert dangers(text.replace("0.7", "0.95")) == dangers(text.replace("800", "800 seen 50 to 200")) == set()
+
+
+@pytest.mark.parametrize(
+    ("seen", "ends"),
+    [
+        ((60, 200), (40, 270)),
+        ((90, 100), (85, 105)),
+        ((0, 10), (-5, 15)),
+        ((-8, 0.5), (-12.25, 0.75)),
+        ((-8, -2), (-11, 1)),
+        ((6, 6), (4, 9)),
+        ((0, 0), (0, 0)),
+    ],
+)
+def test_where_far_begins(seen, ends):
+    assert far_ends(*seen) == pytest.approx(ends)
+
+
+def test_a_far_value_withholds_only_an_answer_and_a_guess_takes_the_middle_of_an_open_score():
+    kb = KnowledgeBase("""input x seen 1 to 2 input z range 0 to 1 term up = rises(0, 1)
+        output y one of a, b by single winner
+        rule sure: if x < 5 then y is a   rule open: if z is up then y is b with certainty 0.6""")
+    assert kb.predict_one({"x": 9, "z": 0})["status"] == "no_rule"
+    assert [kb.predict_one({"x": 1}, guess=guess)["y:b"] for guess in (False, True)] == [None, 0.3]

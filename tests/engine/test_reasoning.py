@@ -1,5 +1,7 @@
 """Hand-worked answers for complete patients."""
 
+import math
+
 import pytest
 
 from fuzzykb import KnowledgeBase
@@ -20,6 +22,7 @@ def answer(text, **patient):
         ("round(2.5) + 10 * round(-0.5)", -7),
         ("round(2.675, 2)", 2.68),
         ("round(1250, -2)", 1300),
+        ("round(0.4999999)", 0),
         ("min(3, 1, 2) + max(1, 4) + abs(-5) + sqrt(16) + ln(exp(2))", 16),
         ("if 1 > 2 then 1 / 0 else 7", 7),
     ],
@@ -128,3 +131,20 @@ def test_degrees(condition, operators, degree):
 def test_a_later_rule_reads_a_losing_class_score():
     text = WINNER + "output n by points rule third: if o is a then n gets 10 points"
     assert answer(text, x=5)["n"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("aggregation", "weight"), [("sum", 0.25 + 0.6 * math.exp(-0.5)), ("maximum", 0.6 * math.exp(-0.5))]
+)
+def test_sugeno_mixes_gaussians_with_straight_terms(aggregation, weight):
+    text = f"""input x term near = gaussian(0, 1) term up = rises(0, 4) term high = rises(2, 4)
+    output y by sugeno using {aggregation} for aggregation
+    rule a: if x is up then y = 1                  rule b: if x is near then y = 1 with weight 0.6
+    rule c: if x is not up then y = 0              rule d: if x is high then y = 99"""
+    assert answer(text, x=1)["y"] == pytest.approx(weight / (weight + 0.75))
+
+
+def test_crisp_points_name_the_rule_that_does_most_for_the_answer():
+    text = """input x output o one of a, b by points
+    rule for_a: if x > 0 then o is a with 2 points  rule for_b: if x > 1 then o is b with 3 points"""
+    assert [answer(text, x=x)["rule"] for x in (1, 2)] == ["for_a", "for_b"]

@@ -127,16 +127,22 @@ def test_many_unknown_categories_are_settled_in_any_order(count):
         assert (result["y"], result["status"]) == ("high", "ok")
 
 
-@pytest.mark.parametrize("categories", ["a, b, c", "b, a, c"])
-@pytest.mark.parametrize(("count", "status"), [(7, "ok"), (8, "undetermined")])
-def test_the_limit_on_pieces_takes_inputs_that_rank_alike_together(categories, count, status):
-    """3 ^ 7 pieces are within the limit, and 3 ^ 8 are not."""
-    inputs = " ".join(f"input x{at} one of {categories}" for at in range(count))
-    either_way = " and ".join(f"(x{at} is a or x{at} is not a)" for at in range(count))
-    kb = KnowledgeBase(
-        f"{inputs} output y one of yes, no by first match rule r: if {either_way} then y is yes"
-    )
-    assert kb.predict_one({})["status"] == status
+@pytest.mark.parametrize(
+    ("declared", "test", "most"),
+    [
+        ("one of a, b, c, d", "is a", 7),  # 3 bands each, and 3 ^ 7 is within 4,096
+        ("one of b, a, c, d", "is a", 7),
+        ("range 0 to 9", "between 0 and 5", 12),
+        ("range 0 to 9", "between 1 and 5", 7),
+        ("range 0 to 9", "between 1 and 9", 12),
+    ],
+)
+def test_the_limit_on_pieces_takes_inputs_that_rank_alike_together(declared, test, most):
+    for count, status in ((most, "ok"), (most + 1, "undetermined")):
+        inputs = " ".join(f"input x{at} {declared}" for at in range(count))
+        either_way = " and ".join(f"(x{at} {test} or not x{at} {test})" for at in range(count))
+        text = f"{inputs} output y one of yes, no by first match rule r: if {either_way} then y is yes"
+        assert KnowledgeBase(text).predict_one({})["status"] == status
 
 
 @pytest.mark.seeds(8)

@@ -33,3 +33,9 @@ X = np.r_[np.linspace(-5, 15, 201), np.random.default_rng(0).uniform(-5, 15, 200
 )
 def test_shapes_agree_with_scikit_fuzzy(shape, parameters, expected):
     np.testing.assert_allclose(membership(Term("t", shape, parameters), X), expected, atol=1e-12)
+
+
+def test_an_unknown_value_has_no_degree_even_on_a_vertical_edge():
+    np.testing.assert_array_equal(
+        membership(Term("t", "singleton", (5,)), np.array([5, np.nan, 6])), [1, np.nan, 0]
+    )
