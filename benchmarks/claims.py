@@ -27,8 +27,9 @@ from anchors import (
 )
 
 import fuzzykb
-from fuzzykb.learners import cosine, daco
-from fuzzykb.learners.recipe import Recipe
+from fuzzykb.learners.config import Recipe
+from fuzzykb.learners.cosine import method as cosine
+from fuzzykb.learners.daco import method as daco
 from fuzzykb.tables import prepare
 
 

@@ -23,8 +23,8 @@ from anchors import (
 )
 
 import fuzzykb
-from fuzzykb.learners import aci
-from fuzzykb.learners.recipe import Recipe
+from fuzzykb.learners.aci import method as aci
+from fuzzykb.learners.config import Recipe
 from fuzzykb.tables import prepare
 
 

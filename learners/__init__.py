@@ -1,25 +1,25 @@
-"""The ways to learn rules and to select inputs. Each is one module, and one line here."""
+"""The ways to learn rules and to select inputs. Each is one folder or module, and one line here."""
 
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, Protocol
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.task import Task
+from fuzzykb.learners.common.task import Task
 from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Integers
 from fuzzykb.model.names import name_key, suggest
 
 METHODS = {
-    "scorecard": "scorecard",
-    "aci": "aci",
-    "cosine": "cosine",
-    "daco": "daco",
-    "apriori": "apriori",
-    "anfis": "anfis",
-    "anfis-ga": "anfis_ga",
+    "scorecard": "scorecard.method",
+    "aci": "aci.method",
+    "cosine": "cosine.method",
+    "daco": "daco.method",
+    "apriori": "apriori.method",
+    "anfis": "anfis.method",
+    "anfis-ga": "anfis.genetic",
 }
-SELECTORS = {"dfs": "dfs", "coa": "coa", "woa": "woa"}
+SELECTORS = {"dfs": "selectors.dfs", "coa": "selectors.coa", "woa": "selectors.woa"}
 DEFAULT_METHOD = "scorecard"
 
 

@@ -15,16 +15,16 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import write_model
 from fuzzykb.language.phrases import condition_text, shape_text
 from fuzzykb.language.tokens import spelt
-from fuzzykb.learners.assembly import Draft, assemble
-from fuzzykb.learners.associations import Mined, Options, mine
-from fuzzykb.learners.finishing import tidied
-from fuzzykb.learners.options import make_options
-from fuzzykb.learners.recipe import one_thread
+from fuzzykb.learners.apriori.associations import Mined, Options, mine
+from fuzzykb.learners.common.assembly import Draft, assemble
+from fuzzykb.learners.common.options import make_options
+from fuzzykb.learners.config import one_thread
+from fuzzykb.learners.finishing.steps import tidied
 from fuzzykb.model import Output, Reasoning
 from fuzzykb.model.names import aligned, counted, printable
-from fuzzykb.tables.dataset import prepare_columns
-from fuzzykb.tables.normalising import normalised
-from fuzzykb.tables.target import output_name
+from fuzzykb.tables.profiling.dataset import prepare_columns
+from fuzzykb.tables.profiling.normalising import normalised
+from fuzzykb.tables.profiling.target import output_name
 
 _SHOWN = {"support": ".3f", "confidence": ".3f", "lift": ".2f", "leverage": ".3f", "conviction": ".2f"}
 

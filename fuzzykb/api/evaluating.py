@@ -14,13 +14,13 @@ from fuzzykb.evaluation import Evaluation, Plan, cross_validate, score_rules
 from fuzzykb.evaluation.baselines import BLACK_BOXES
 from fuzzykb.files import FilePath
 from fuzzykb.learners import DEFAULT_METHOD, find_method, find_selector
-from fuzzykb.learners.options import specs_of
-from fuzzykb.learners.recipe import Recipe
-from fuzzykb.learners.task import Progress
+from fuzzykb.learners.common.options import specs_of
+from fuzzykb.learners.common.task import Progress
+from fuzzykb.learners.config import Recipe
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import listed, name_key, suggest
-from fuzzykb.tables.inputs import described
-from fuzzykb.tables.normalising import normalised
+from fuzzykb.tables.matching.inputs import described
+from fuzzykb.tables.profiling.normalising import normalised
 from fuzzykb.tables.statements import take_column_options
 
 Rules = KnowledgeBase | FilePath

@@ -199,7 +199,7 @@ class KnowledgeBase:
             by_key = {name_key(name): cell for name, cell in patient.items()}
             if len(by_key) == len(patient) and by_key.keys() <= set(self._names.values()):
                 return list(map(by_key.get, self._names.values()))
-        from fuzzykb.tables.inputs import patient_cells
+        from fuzzykb.tables.matching.inputs import patient_cells
 
         return patient_cells(patient, self.model, self.name, **options)
 

@@ -17,15 +17,15 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
 from fuzzykb.learners import DEFAULT_METHOD
-from fuzzykb.learners.expert import Expert, consult
-from fuzzykb.learners.recipe import Recipe, method_for
-from fuzzykb.learners.task import Progress
+from fuzzykb.learners.common.base_rules import Expert, consult
+from fuzzykb.learners.common.task import Progress
+from fuzzykb.learners.config import Recipe, method_for
 from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed
 from fuzzykb.tables import Dataset, ReadOptions, TableOptions
-from fuzzykb.tables.inputs import described
-from fuzzykb.tables.normalising import normalised
+from fuzzykb.tables.matching.inputs import described
+from fuzzykb.tables.profiling.normalising import normalised
 from fuzzykb.tables.statements import take_column_options
 
 _TABLE_OPTIONS = {field.name for field in fields(TableOptions)}

@@ -14,8 +14,8 @@ from fuzzykb.model.cells import Floats, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import identifier_columns
 from fuzzykb.tables.columns import position_of
-from fuzzykb.tables.inputs import described
-from fuzzykb.tables.labels import read_labels
+from fuzzykb.tables.matching.inputs import described
+from fuzzykb.tables.matching.labels import read_labels
 from fuzzykb.tables.statements import ColumnOptions
 
 

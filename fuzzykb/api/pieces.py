@@ -12,9 +12,9 @@ from fuzzykb.engine import Outcome
 from fuzzykb.model import Status
 from fuzzykb.model.names import name_key
 from fuzzykb.tables.image_columns import feature_kind
-from fuzzykb.tables.inputs import read_inputs
+from fuzzykb.tables.matching.inputs import read_inputs
 from fuzzykb.tables.views import Cells, TableView
-from fuzzykb.tables.writing import csv_bytes
+from fuzzykb.tables.writers.writing import csv_bytes
 
 
 def answer_piece(
@@ -45,7 +45,7 @@ def answer_piece(
     ]
     counts = np.array([np.bincount(outcome.status, minlength=len(Status)) for outcome in outcomes])
     if as_parquet:
-        from fuzzykb.tables.arrow_writing import arrow_table
+        from fuzzykb.tables.writers.arrow_writing import arrow_table
 
         return arrow_table(names, columns, range(1, 1 + len(identifiers))), counts
     return csv_bytes(names if start == 1 else None, columns, table.rows), counts

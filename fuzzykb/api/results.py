@@ -14,7 +14,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
 from fuzzykb.tables.image_columns import checked_source, unreadable_rows
-from fuzzykb.tables.inputs import described, row_cells
+from fuzzykb.tables.matching.inputs import described, row_cells
 from fuzzykb.tables.statements import ColumnOptions
 
 _STATUSES = tuple(status.word for status in Status)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.learners.floors import patient_floor
+from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.model import Output, Status
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import tests_in

@@ -8,8 +8,8 @@ from itertools import combinations, compress, groupby
 import numpy as np
 
 from fuzzykb.checks.findings import Finding, mention
-from fuzzykb.checks.loosening import decimals_of, free_input
 from fuzzykb.checks.probe import Probe
+from fuzzykb.checks.relaxation import decimals_of, free_input
 from fuzzykb.checks.settings import category_parts, in_force
 from fuzzykb.engine.trace import rule_firings
 from fuzzykb.model import Between, Compare, Condition, Number, Output, Reasoning, Ref, Rule, RuleBase

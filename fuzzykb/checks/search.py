@@ -12,8 +12,8 @@ from functools import cache
 import numpy as np
 
 from fuzzykb.checks.goals import Answers, Goal, Prospect
-from fuzzykb.checks.loosening import loosened
 from fuzzykb.checks.probe import Probe, Run
+from fuzzykb.checks.relaxation import loosened
 from fuzzykb.checks.space import is_open, lower, upper
 from fuzzykb.model import Output, RuleBase
 from fuzzykb.model.cells import Floats, Integers

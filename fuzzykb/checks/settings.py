@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.checks.loosening import free_input
 from fuzzykb.checks.probe import Probe
+from fuzzykb.checks.relaxation import free_input
 from fuzzykb.engine.trace import rule_firings
 from fuzzykb.model import Condition, Is, Output, Rule, RuleBase
 from fuzzykb.model.expressions import all_of, tests_in, variables_in

@@ -8,10 +8,10 @@ from fuzzykb.api.associating import associations
 from fuzzykb.commands.output import check_destination, emit, emit_json, output_option, say
 from fuzzykb.commands.reading import read_data, read_options, with_options
 from fuzzykb.commands.training import column_options
-from fuzzykb.learners.associations import Options
-from fuzzykb.learners.options import specs_of
+from fuzzykb.learners.apriori.associations import Options
+from fuzzykb.learners.common.options import specs_of
 from fuzzykb.model.names import counted
-from fuzzykb.tables.writing import csv_text
+from fuzzykb.tables.writers.writing import csv_text
 
 _SCREENFUL = 30
 _FORMS_BY_ENDING = ("csv", "json", "rules")

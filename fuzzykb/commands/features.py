@@ -10,7 +10,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.images import require_extra
 from fuzzykb.model.names import counted
 from fuzzykb.tables.image_columns import source_of
-from fuzzykb.tables.writing import csv_text
+from fuzzykb.tables.writers.writing import csv_text
 
 
 @click.command("features")

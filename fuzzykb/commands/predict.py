@@ -10,14 +10,14 @@ from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.pieces import answer_piece
 from fuzzykb.commands.output import check_destination, emitting, output_option, say, scheduler_option
 from fuzzykb.commands.reading import patient_table_options, read_patient_pieces
+from fuzzykb.dask_jobs import Job, run_jobs
 from fuzzykb.model import Status
 from fuzzykb.model.names import counted
-from fuzzykb.spreading import Job, run_jobs
-from fuzzykb.tables.identifiers import has_identifier_name, identifier_columns
 from fuzzykb.tables.image_columns import feature_kind
-from fuzzykb.tables.inputs import matches_of
+from fuzzykb.tables.matching.inputs import matches_of
+from fuzzykb.tables.profiling.identifiers import has_identifier_name, identifier_columns
 from fuzzykb.tables.views import TableView
-from fuzzykb.tables.writing import table_writer
+from fuzzykb.tables.writers.writing import table_writer
 
 # In the middle of a very wide table, only a name marks an identifier.
 _END_COLUMNS = 100

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from fuzzykb.model import RuleBase
-    from fuzzykb.tables.read_options import ReadOptions
+    from fuzzykb.tables.readers.read_options import ReadOptions
     from fuzzykb.tables.statements import ColumnOptions
     from fuzzykb.tables.views import TableView
 
@@ -125,7 +125,7 @@ def read_optional_data(options: dict[str, Any], *models: RuleBase) -> pd.DataFra
 
 def read_patients(path: str, options: dict[str, Any], *models: RuleBase) -> pd.DataFrame:
     """A table for rules to run on, which carries the `patient_table_options`."""
-    from fuzzykb.tables.inputs import described, view_of, with_plain_dates
+    from fuzzykb.tables.matching.inputs import described, view_of, with_plain_dates
 
     frame = read_data(path, options, [variable.name for variable in models[-1].inputs])
     known = [model for model in models if model.outputs]  # the workbench opens a file that has errors
@@ -150,8 +150,8 @@ def read_patient_pieces(path: str, options: dict[str, Any], model: RuleBase) -> 
     """What `read_patients` gives, for a table that may not fit in memory."""
     from fuzzykb.images.listing import names_images
     from fuzzykb.tables.image_columns import feature_kind
-    from fuzzykb.tables.inputs import view_of
-    from fuzzykb.tables.reading import read_pieces
+    from fuzzykb.tables.matching.inputs import view_of
+    from fuzzykb.tables.readers.reading import read_pieces
     from fuzzykb.tables.statements import stated_attrs
 
     inputs, said = [variable.name for variable in model.inputs], set[str]()
@@ -168,7 +168,7 @@ def read_patient_pieces(path: str, options: dict[str, Any], model: RuleBase) -> 
 
 
 def _say_unchecked_units(table: TableView, model: RuleBase) -> None:
-    from fuzzykb.tables.inputs import unchecked_units
+    from fuzzykb.tables.matching.inputs import unchecked_units
 
     if units := [f"{name} in {unit}" for name, unit in unchecked_units(table, model.inputs).items()]:
         say(
@@ -179,7 +179,7 @@ def _say_unchecked_units(table: TableView, model: RuleBase) -> None:
 
 
 def _file_options(options: dict[str, Any]) -> ReadOptions:
-    from fuzzykb.tables.read_options import ReadOptions
+    from fuzzykb.tables.readers.read_options import ReadOptions
 
     names = options.pop("header")
     columns = [name.strip() for name in names.split(",")] if names else []

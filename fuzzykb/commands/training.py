@@ -6,7 +6,7 @@ import click
 
 from fuzzykb.commands.reading import column_option, missing_option, unit_option, with_options
 from fuzzykb.learners import METHODS, SELECTORS, find_method, find_selector
-from fuzzykb.learners.options import Spec, specs_of
+from fuzzykb.learners.common.options import Spec, specs_of
 from fuzzykb.model.names import show
 
 _FLAG_KINDS: dict[type, dict[str, Any]] = {

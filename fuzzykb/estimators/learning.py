@@ -15,7 +15,7 @@ from fuzzykb.api.learning import learn
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.estimators.answering import RuleClassifier, RuleRegressor, TableEstimator
 from fuzzykb.learners import METHODS, find_method
-from fuzzykb.learners.options import specs_of
+from fuzzykb.learners.common.options import specs_of
 from fuzzykb.model.names import listed, name_key
 
 TABLE_PARAMETERS = dict.fromkeys(

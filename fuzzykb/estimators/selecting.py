@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from fuzzykb.api.learning import split_options
 from fuzzykb.estimators.learning import TABLE_PARAMETERS, Learning, estimator_class
 from fuzzykb.learners import DEFAULT_METHOD, SELECTORS, find_selector
-from fuzzykb.learners.options import specs_of
-from fuzzykb.learners.recipe import Recipe, one_thread
+from fuzzykb.learners.common.options import specs_of
+from fuzzykb.learners.config import Recipe, one_thread
 from fuzzykb.tables import find_column, prepare
 
 

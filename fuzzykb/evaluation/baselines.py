@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from fuzzykb.evaluation.perceptron import perceptron
 from fuzzykb.evaluation.predictions import Predictions, class_positions
-from fuzzykb.learners.design import Design
-from fuzzykb.learners.task import Task
+from fuzzykb.learners.common.design import Design
+from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Variable
 from fuzzykb.tables import read_inputs
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from fuzzykb.dask_jobs import Job, run_jobs
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation.baselines import BASELINES, FOR_CLASSES, FOR_NUMBERS, Baseline, NoOptions
 from fuzzykb.evaluation.folds import fold_numbers
@@ -17,12 +18,11 @@ from fuzzykb.evaluation.predictions import Predictions, neutral_scores, run_rule
 from fuzzykb.evaluation.results import Evaluation, entry_for, evaluation_of
 from fuzzykb.evaluation.subgroups import subgroups
 from fuzzykb.language import Source, read_model
-from fuzzykb.learners.recipe import Recipe, one_thread
-from fuzzykb.learners.task import Progress
+from fuzzykb.learners.common.task import Progress
+from fuzzykb.learners.config import Recipe, one_thread
 from fuzzykb.model import Variable
 from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.names import listed, show
-from fuzzykb.spreading import Job, run_jobs
 from fuzzykb.tables import Dataset, TableOptions, find_column, prepare
 from fuzzykb.tables.arrays import Positions
 

@@ -16,10 +16,10 @@ from fuzzykb.model import RuleBase, Variable
 from fuzzykb.model.names import name_key
 from fuzzykb.tables import TableOptions
 from fuzzykb.tables.arrays import Positions
-from fuzzykb.tables.fingerprint import TableFingerprint
-from fuzzykb.tables.labels import read_labels
-from fuzzykb.tables.patients import find_identifiers, find_patients, stated_group
-from fuzzykb.tables.profiles import profile_table
+from fuzzykb.tables.matching.labels import read_labels
+from fuzzykb.tables.profiling.fingerprint import TableFingerprint
+from fuzzykb.tables.profiling.patients import find_identifiers, find_patients, stated_group
+from fuzzykb.tables.profiling.profiles import profile_table
 
 
 def score_rules(

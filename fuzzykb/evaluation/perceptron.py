@@ -6,7 +6,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
-from fuzzykb.learners.task import Task
+from fuzzykb.learners.common.task import Task
 
 # Sigmoid layers start on a plateau that a stopping rule takes for the end, so the steps are counted.
 _STEPS, _BATCH, _LEAST_EPOCHS = 2000, 32, 5

@@ -11,8 +11,8 @@ from fuzzykb.model.cells import Bools, identity, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import find_column
 from fuzzykb.tables.arrays import Positions
-from fuzzykb.tables.missing_codes import without_codes
-from fuzzykb.tables.profiles import ColumnProfile, profile_column
+from fuzzykb.tables.profiling.missing_codes import without_codes
+from fuzzykb.tables.profiling.profiles import ColumnProfile, profile_column
 
 MOST_SUBGROUPS = 30
 _FEW_NUMBERS = 8

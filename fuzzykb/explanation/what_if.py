@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from fuzzykb.engine import Engine
 from fuzzykb.explanation.facts import OutputFacts
+from fuzzykb.explanation.interval_refinement import prove
 from fuzzykb.explanation.result_bands import Band, bands_of
-from fuzzykb.explanation.stretches import prove
 from fuzzykb.explanation.sweeps import Sweep, sweep
 from fuzzykb.model import Label, Output, Status
 from fuzzykb.model.cells import Reading, State

@@ -16,7 +16,7 @@ from fuzzykb.model.cells import Floats, State
 from fuzzykb.model.names import show
 from fuzzykb.report.charts import Group
 from fuzzykb.report.colours import CYCLE, MUTED, class_colours
-from fuzzykb.tables.labels import read_labels
+from fuzzykb.tables.matching.labels import read_labels
 
 
 class Cohort:

@@ -39,7 +39,7 @@ from fuzzykb.report.drawing import as_svg
 from fuzzykb.report.graphs import rule_graph
 from fuzzykb.report.pages import heading_of, render
 from fuzzykb.report.term_figure import term_figure
-from fuzzykb.tables.fingerprint import TableFingerprint
+from fuzzykb.tables.profiling.fingerprint import TableFingerprint
 from fuzzykb.tables.statements import ColumnOptions
 
 _MOST_BOXES = 100

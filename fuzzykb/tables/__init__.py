@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzykb.tables.columns import find_column
-    from fuzzykb.tables.dataset import Dataset, prepare
-    from fuzzykb.tables.identifiers import identifier_columns
-    from fuzzykb.tables.inputs import read_inputs
-    from fuzzykb.tables.options import TableOptions
-    from fuzzykb.tables.read_options import ReadOptions
-    from fuzzykb.tables.reading import Table, read_pieces, read_table
-    from fuzzykb.tables.target import choose_target
+    from fuzzykb.tables.matching.inputs import read_inputs
+    from fuzzykb.tables.profiling.dataset import Dataset, prepare
+    from fuzzykb.tables.profiling.identifiers import identifier_columns
+    from fuzzykb.tables.profiling.options import TableOptions
+    from fuzzykb.tables.profiling.target import choose_target
+    from fuzzykb.tables.readers.read_options import ReadOptions
+    from fuzzykb.tables.readers.reading import Table, read_pieces, read_table
 
 __all__ = [
     "Dataset",
@@ -29,17 +29,17 @@ __all__ = [
 
 # Imported on first use, since `predict` on a small file would spend half its time loading pandas.
 _HOMES = {
-    "Dataset": "dataset",
-    "ReadOptions": "read_options",
-    "Table": "reading",
-    "TableOptions": "options",
-    "choose_target": "target",
+    "Dataset": "profiling.dataset",
+    "ReadOptions": "readers.read_options",
+    "Table": "readers.reading",
+    "TableOptions": "profiling.options",
+    "choose_target": "profiling.target",
     "find_column": "columns",
-    "identifier_columns": "identifiers",
-    "prepare": "dataset",
-    "read_inputs": "inputs",
-    "read_pieces": "reading",
-    "read_table": "reading",
+    "identifier_columns": "profiling.identifiers",
+    "prepare": "profiling.dataset",
+    "read_inputs": "matching.inputs",
+    "read_pieces": "readers.reading",
+    "read_table": "readers.reading",
 }
 
 

@@ -82,7 +82,9 @@ class FrameView(TableView):
         return frame
 
     def identifiers(self, positions: Sequence[int]) -> list[int]:
-        from fuzzykb.tables.identifiers import identifier_columns  # it reads columns through this module
+        from fuzzykb.tables.profiling.identifiers import (
+            identifier_columns,  # it reads columns through this module
+        )
 
         # The first column comes along, since standing first is a sign of an identifier.
         found = identifier_columns(self._frame.iloc[:, sorted({0, *positions})])

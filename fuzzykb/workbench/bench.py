@@ -16,7 +16,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.language import Problem, RuleFileError, Source
 from fuzzykb.report.patient import numbers_of
-from fuzzykb.tables.fingerprint import TableFingerprint
+from fuzzykb.tables.profiling.fingerprint import TableFingerprint
 from fuzzykb.workbench import changes_pane, saved_file
 from fuzzykb.workbench.difference import Difference
 from fuzzykb.workbench.draft import Draft

@@ -14,7 +14,7 @@ from fuzzykb.model.cells import CellReader, State, plain
 from fuzzykb.model.names import show
 from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.report.pages import render
-from fuzzykb.tables.inputs import row_cells
+from fuzzykb.tables.matching.inputs import row_cells
 from fuzzykb.workbench.draft import Draft
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import fuzzykb
 from fuzzykb.commands import predict
-from fuzzykb.tables import reading
+from fuzzykb.tables.readers import reading
 
 if not os.environ.get("FUZZYKB_TEST_DASK"):
     pytest.importorskip("distributed")

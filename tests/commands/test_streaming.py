@@ -12,7 +12,7 @@ import pytest
 
 import fuzzykb
 from fuzzykb.commands import predict
-from fuzzykb.tables import parquet, reading
+from fuzzykb.tables.readers import parquet, reading
 
 FORMS = {
     "plain": lambda table: table.to_csv(index=False).encode(),

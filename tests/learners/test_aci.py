@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import fuzzykb
-from fuzzykb.learners import aci
-from fuzzykb.learners.candidates import Candidates, firings
-from fuzzykb.learners.colony import Pheromone, entropy, prune, sensitivity_times_specificity
-from fuzzykb.learners.partitions import landmarks, partition
+from fuzzykb.learners.aci import method as aci
+from fuzzykb.learners.common.candidates import Candidates, firings
+from fuzzykb.learners.common.colony import Pheromone, entropy, prune, sensitivity_times_specificity
+from fuzzykb.learners.common.partitions import landmarks, partition
 from fuzzykb.model import Input, Is
 from fuzzykb.model.expressions import tests_in as conditions_of
 

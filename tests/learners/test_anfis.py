@@ -6,9 +6,11 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import fuzzykb
-from fuzzykb.learners import anfis, anfis_ga, hybrid
-from fuzzykb.learners.network import Network, Objective
-from fuzzykb.learners.recipe import Recipe
+from fuzzykb.learners.anfis import genetic as anfis_ga
+from fuzzykb.learners.anfis import hybrid
+from fuzzykb.learners.anfis import method as anfis
+from fuzzykb.learners.anfis.network import Network, Objective
+from fuzzykb.learners.config import Recipe
 from fuzzykb.tables import prepare
 
 both_methods = pytest.mark.parametrize("method", ["anfis", "anfis-ga"])

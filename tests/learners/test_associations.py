@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import fuzzykb
-from fuzzykb.learners import itemsets
-from fuzzykb.learners.itemsets import Miner, Tally
+from fuzzykb.learners.apriori import itemsets
+from fuzzykb.learners.apriori.itemsets import Miner, Tally
 
 EVERYTHING = {"min_confidence": 0, "min_lift": 0, "keep_redundant": True}
 

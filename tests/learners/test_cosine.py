@@ -8,9 +8,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import fuzzykb
-from fuzzykb.learners import cosine
-from fuzzykb.learners.farthest import farthest_pair
-from fuzzykb.learners.similarity import Space
+from fuzzykb.learners.cosine import method as cosine
+from fuzzykb.learners.cosine.farthest import farthest_pair
+from fuzzykb.learners.cosine.similarity import Space
 from fuzzykb.model import Input
 
 VALUES = np.array([[2.0, 4, 8, 10], [20, 10, 40, 50]])

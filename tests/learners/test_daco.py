@@ -6,9 +6,9 @@ import pytest
 
 import fuzzykb
 from fuzzykb.language.phrases import condition_text
-from fuzzykb.learners import daco
-from fuzzykb.learners.colony import Pheromone
-from fuzzykb.learners.cuts import crisp_candidates, crisp_condition, roundest_between
+from fuzzykb.learners.common.colony import Pheromone
+from fuzzykb.learners.common.cuts import crisp_candidates, crisp_condition, roundest_between
+from fuzzykb.learners.daco import method as daco
 from fuzzykb.model import Input
 
 

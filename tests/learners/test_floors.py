@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import fuzzykb
-from fuzzykb.learners.candidates import Candidates
-from fuzzykb.learners.cosine import references
-from fuzzykb.learners.floors import has_support, patient_floor, share_words, support_words
+from fuzzykb.learners.common.candidates import Candidates
+from fuzzykb.learners.common.floors import has_support, patient_floor, share_words, support_words
+from fuzzykb.learners.cosine.method import references
 from fuzzykb.model.variables import Category, Input
 
 

@@ -7,8 +7,8 @@ import pytest
 import fuzzykb
 from fuzzykb import KnowledgeBase
 from fuzzykb.learners import METHODS
-from fuzzykb.learners.floors import has_support, share_words, support_words
-from fuzzykb.learners.trends import Trends
+from fuzzykb.learners.common.floors import has_support, share_words, support_words
+from fuzzykb.learners.common.trends import Trends
 from fuzzykb.model import Input
 from fuzzykb.model.expressions import tests_in as conditions_of
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import fuzzykb
-from fuzzykb.learners.additive import Additive
+from fuzzykb.learners.common.additive import Additive
 from fuzzykb.model.expressions import variables_in
 
 

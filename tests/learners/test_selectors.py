@@ -7,8 +7,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fuzzykb
 from fuzzykb.estimators import SELECTOR_CLASSES
-from fuzzykb.learners import SELECTORS, coa, dfs, swarm, woa, wrapper
-from fuzzykb.learners.recipe import Recipe
+from fuzzykb.learners import SELECTORS
+from fuzzykb.learners.config import Recipe
+from fuzzykb.learners.selectors import coa, dfs, swarm, woa
+from fuzzykb.learners.selectors import fitness as wrapper
 from fuzzykb.tables import prepare
 
 every_selector = pytest.mark.parametrize("name", SELECTORS)

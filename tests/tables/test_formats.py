@@ -10,8 +10,10 @@ import pytest
 
 import fuzzykb
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.tables import delimited, grid, read_table, spellings, writing
+from fuzzykb.tables import read_table
+from fuzzykb.tables.readers import delimited, grid, spellings
 from fuzzykb.tables.views import Cells
+from fuzzykb.tables.writers import writing
 
 TABLE = pd.DataFrame({"age": [50, 31, 32], "bmi": [33.6, None, 1.234], "sex": ["f", "m", None]})
 

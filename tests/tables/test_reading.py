@@ -8,7 +8,8 @@ import pytest
 
 import fuzzykb
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.tables import read_table, reading
+from fuzzykb.tables import read_table
+from fuzzykb.tables.readers import reading
 
 CLEAN = "age,bmi,sex\n50,33.6,f\n31,26.5,m\n32,23.25,f\n"
 CELLS = {"age": [50, 31, 32], "bmi": [33.6, 26.5, 23.25], "sex": ["f", "m", "f"]}

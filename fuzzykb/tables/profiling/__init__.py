@@ -1,0 +1,1 @@
+"""What a training table's values say about its columns."""

@@ -1,0 +1,1 @@
+"""Sugeno rules by ANFIS, with or without a genetic algorithm."""

@@ -1,0 +1,174 @@
+"""A task as a network's arrays, and a trained network as rules in the patient's own units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzykb.learners.anfis.network import Network, Objective
+from fuzzykb.learners.common.design import Design
+from fuzzykb.learners.common.floors import patient_floor
+from fuzzykb.learners.common.task import Task
+from fuzzykb.learners.common.trends import Trends
+from fuzzykb.model import (
+    Call,
+    Choice,
+    Conclusion,
+    Formula,
+    Input,
+    Is,
+    Number,
+    Output,
+    Reasoning,
+    Ref,
+    Rule,
+    RuleBase,
+    Term,
+)
+from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.model.expressions import all_of
+from fuzzykb.model.names import show
+from fuzzykb.model.positive import positive_class
+from fuzzykb.tables.rounding import round_step, round_to
+
+_MOST_ROWS, _PROBES = 5000, 1000
+# Rounding one number moves a score by about this share of the network's own error, at the most.
+_ROUNDING = 0.01
+_WIDENING = 1.1
+
+
+class SugenoTable:
+    """Formulas use the inputs at `used`, and conditions the first `conditions` numeric ones of those."""
+
+    def __init__(self, task: Task, used: Integers, conditions: int) -> None:
+        self._task, data, kept = task, task.data, np.sort(used)
+        self._inputs = tuple(data.inputs[at] for at in kept)
+        self._design = Design(self._inputs, task.filled[kept])
+        numeric = [at for at in used if not data.inputs[at].categories][:conditions]
+        self._tested = np.flatnonzero(np.isin(kept[self._design.owners], numeric))
+        self.rows, weights = task.sample(_MOST_ROWS)
+        columns = self._design.matrix(task.filled[kept][:, self.rows]).T
+        premises, self._as_run = columns[self._tested], columns[self._tested]
+        for values, gaps in zip(premises, np.isnan(data.values[sorted(numeric)][:, self.rows]), strict=True):
+            # At their `assume` value, the blank cells would form a cluster and get a rule of their own.
+            if not gaps.all():
+                values[gaps] = task.rng.choice(values[~gaps], gaps.sum())
+        self._mean, self._spread = (
+            (0.0, 1.0) if task.classes else (float(data.y.mean()), float(data.y.std()) or 1.0)
+        )
+        # Of two classes only one needs a score, since the other's can be 0.
+        self._scored = list(range(task.classes))
+        if task.classes == 2:
+            self._scored = [positive_class(task.output(Reasoning.SUGENO), np.bincount(data.y).tolist())]
+        y = data.y[self.rows]
+        goals = (
+            2.0 * (y == np.c_[self._scored]) - 1 if task.classes else (y[None] - self._mean) / self._spread
+        )
+        columns = np.vstack([np.ones(len(y)), columns])
+        shares, signs = weights / weights.sum(), self._signs(data.values[kept]) if task.classes else None
+        self.objective = Objective(premises, columns, goals, shares, bool(task.classes), signs=signs)
+
+    def _signs(self, values: Floats) -> Floats:
+        """By (score, 1, column): the way that each slope must point, where its input clearly shows one."""
+        task = self._task
+        shown = Trends.of(self._inputs, values, task.data.y, task.classes).directions[self._scored]
+        return np.pad(shown[:, self._design.owners].astype(float), ((0, 0), (1, 0)))[:, None]
+
+    def widened(self, network: Network, objective: Objective) -> Network:
+        """With each rule's terms made wide enough to fire for more than a few patients."""
+        heads, sigmas = self._task.heads[self.rows], network.sigmas.copy()
+        least = patient_floor(round(heads.sum())) + 0.5  # to spare, for rounding
+        for centres, widths in zip(network.centres, sigmas, strict=True):
+            while len(widths) and least < heads.sum():
+                distances = np.square((self._as_run.T - centres) / widths).sum(axis=1)
+                if np.exp(-distances / 2) @ heads >= least:
+                    break
+                widths *= _WIDENING
+        if (sigmas == network.sigmas).all():
+            return network
+        return objective.least_squares(replace(network, sigmas=sigmas), objective.penalty(len(sigmas)))
+
+    def contradicts(self, network: Network) -> bool:
+        """Whether the rules' blend makes an input's dangerous end score below its other end, on average."""
+        objective = self.objective
+        for place, column in enumerate(self._tested + 1):
+            premises, columns = (rows[:, :_PROBES].copy() for rows in (objective.premises, objective.columns))
+            means = []
+            for end in np.quantile(objective.columns[column], [0.02, 0.98]):
+                premises[place] = columns[column] = end
+                means.append(network.scores(premises, columns).mean(axis=1))
+            if (
+                objective.signs is not None
+                and ((means[1] - means[0]) * objective.signs[:, 0, column] < 0).any()
+            ):
+                return True
+        return False
+
+    def as_model(self, network: Network) -> RuleBase:
+        objective, output = self.objective, self._task.output(Reasoning.SUGENO)
+        error = np.sqrt(objective.error(network.scores(objective.premises, objective.columns)))
+        tolerance = _ROUNDING * float(error.clip(0.5 if objective.classes else 1e-4, 1))
+        inputs, tests = list(self._inputs), []
+        for column, centres, sigmas in zip(self._tested, network.centres.T, network.sigmas.T, strict=True):
+            at = self._design.owners[column]
+            terms = self._terms(int(column), centres, sigmas, tolerance)
+            inputs[at] = replace(
+                inputs[at], terms=tuple(sorted(set(terms), key=lambda term: term.parameters))
+            )
+            tests.append([Is(inputs[at].name, term.name) for term in terms])
+        rules = []
+        for at, weights in enumerate(network.weights(objective.premises)):
+            formulas = [
+                self._formula(coefficients, tolerance) for coefficients in network.coefficients[:, at]
+            ]
+            condition = all_of([test[at] for test in tests]) if tests else None
+            rules.append(Rule(f"group_{at + 1}", condition, self._conclusions(output, formulas, weights)))
+        return RuleBase(inputs=tuple(inputs), outputs=(output,), rules=tuple(rules))
+
+    def _terms(self, column: int, centres: Floats, sigmas: Floats, tolerance: float) -> list[Term]:
+        """Each rule's term. It is named by its centre, since training leaves no tidy low, medium and high."""
+        mean, spread = self._design.centres[column], self._design.spreads[column]
+        terms: list[Term] = []
+        for centre, sigma in zip(mean + spread * centres, spread * sigmas, strict=True):
+            step = round_step(2 * tolerance * min(sigma, spread))
+            name = f"near_{show(round_to(centre, step))}"
+            if any(term.name == name for term in terms):
+                name += f"_in_group_{len(terms) + 1}"
+            terms.append(Term(name, "gaussian", (round_to(centre, step), round_to(sigma, step))))
+        return terms
+
+    def _formula(self, coefficients: Floats, tolerance: float) -> Formula:
+        """A constant, and what each input adds for being away from a round value near its mean."""
+        design, parts = self._design, []
+        constant, tolerance = self._mean + self._spread * coefficients[0], tolerance * self._spread
+        for column, (mean, spread) in enumerate(zip(design.centres, design.spreads, strict=True)):
+            variable = self._inputs[design.owners[column]]
+            slope = round_to(self._spread * coefficients[1 + column] / spread, round_step(tolerance / spread))
+            origin = 0.0 if variable.categories else round_to(mean, round_step(spread / 2))
+            constant += slope * (origin - mean)
+            if slope:
+                place = column - int(design.owners.searchsorted(design.owners[column]))
+                parts.append(_part(variable, place, slope, origin))
+        start = Number(round_to(constant, round_step(tolerance)))
+        return Call("+", (start, *parts)) if parts else start
+
+    def _conclusions(
+        self, output: Output, formulas: list[Formula], weights: Floats
+    ) -> tuple[Conclusion, ...]:
+        if not output.categories:
+            return (Conclusion(output.name, formula=formulas[0]),)
+        by_class = dict(zip(self._scored, formulas, strict=True))
+        # The commonest class among the rule's patients comes first, and its comment speaks of that one.
+        sizes = np.bincount(self._task.data.y[self.rows], weights, len(output.categories))
+        return tuple(
+            Conclusion(output.name, output.categories[at].label, formula=by_class.get(at, Number(0.0)))
+            for at in np.argsort(-sizes, kind="stable").tolist()
+        )
+
+
+def _part(variable: Input, place: int, slope: float, origin: float) -> Formula:
+    """What one column adds. `place` counts the input's columns: two categories have one, for the second."""
+    if variable.categories:
+        category = variable.categories[place if len(variable.categories) > 2 else -1]
+        return Choice(Is(variable.name, category.label), Number(slope), Number(0.0))
+    value = Call("+", (Ref(variable.name), Number(-origin))) if origin else Ref(variable.name)
+    return Call("*", (Number(slope), value))

@@ -1,0 +1,1 @@
+"""Frequent itemsets, association rules, and a classifier made of them."""

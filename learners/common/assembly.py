@@ -1,0 +1,48 @@
+"""A classifier's rules, put together as a model."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzykb.learners.common.task import Task
+from fuzzykb.model import Conclusion, Condition, Input, Output, Reasoning, Rule, RuleBase
+from fuzzykb.model.positive import positive_class
+from fuzzykb.model.rulebase import OTHERWISE
+
+
+class Draft(NamedTuple):
+    """A rule whose class is a position. Without a condition it is the `otherwise`."""
+
+    condition: Condition | None
+    label: int
+    certainty: float = 1.0
+    comment: str = ""
+    name: str = ""
+
+
+def assemble(inputs: tuple[Input, ...], output: Output, drafts: Iterable[Draft]) -> RuleBase:
+    rules = [
+        Rule(
+            draft.name if draft.condition else OTHERWISE,
+            draft.condition,
+            (Conclusion(output.name, output.categories[draft.label].label, draft.certainty),),
+            comment=draft.comment,
+        )
+        for draft in drafts
+    ]
+    return RuleBase(
+        inputs=inputs,
+        outputs=(output,),
+        rules=tuple(rule for rule in rules if rule.condition),
+        defaults=tuple(rule for rule in rules if not rule.condition),
+    )
+
+
+def assemble_winners(task: Task, inputs: tuple[Input, ...], drafts: Iterable[Draft]) -> RuleBase:
+    """Single-winner rules, with the commonest class as their `otherwise`."""
+    output, sizes = task.output(Reasoning.SINGLE_WINNER), np.bincount(task.data.y, task.weights, task.classes)
+    positive = positive_class(output, sizes.tolist())
+    # A tie goes to the earlier rule, and so to the class that it is worse to miss.
+    ordered = sorted(drafts, key=lambda draft: (draft.label != positive, draft.label, -draft.certainty))
+    return assemble(inputs, output, [*ordered, Draft(None, int(sizes.argmax()), 0.0)])

@@ -1,0 +1,132 @@
+"""What a method is given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzykb.errors import FuzzyKBError
+from fuzzykb.learners.common.base_rules import Expert
+from fuzzykb.learners.common.design import Design
+from fuzzykb.model import Input, Label, Output, Reasoning
+from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.tables import Dataset
+
+Progress = Callable[[float], object]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`progress` takes the share of the work that is done. `notes` go into the file.
+
+    `selected` says that a selector chose the inputs, and `dropped` names the others.
+    `expert` is the file to learn from, if any, and `positive` the class that the user named so.
+    """
+
+    data: Dataset
+    weights: Floats
+    rng: np.random.Generator
+    progress: Progress
+    notes: list[str] = field(default_factory=list)
+    selected: bool = False
+    expert: Expert | None = None
+    dropped: tuple[str, ...] = ()
+    positive: Label | None = None
+
+    @property
+    def classes(self) -> int:
+        return len(self.data.target.categories)
+
+    @cached_property
+    def filled(self) -> Floats:
+        """The values as the written file will see them, with each input's `assume` value in its gaps.
+
+        An invalid cell of an input without one takes the middle value, so that no gap is left.
+        """
+        assumed = np.array([variable.assumed_value for variable in self.data.inputs])[:, None]
+        filled = np.where(np.isnan(self.data.values), assumed, self.data.values)
+        for row in filled:
+            if (gaps := np.isnan(row)).any() and not gaps.all():
+                row[gaps] = np.quantile(row[~gaps], 0.5, method="lower")
+        return filled
+
+    @cached_property
+    def heads(self) -> Floats:
+        """Each row's share of a patient: one patient's visits with one outcome add up to 1."""
+        if self.data.patients is None:
+            return np.ones(len(self.weights))
+        groups = self.data.patients * self.classes + self.data.y if self.classes else self.data.patients
+        return np.asarray(1 / np.bincount(groups)[groups])
+
+    def members(self, rows: Integers | slice = slice(None)) -> NDArray[np.float32]:
+        """By (class, row): the patients that each row counts as, whatever its weight. A number has one class."""
+        own = self.data.y[rows] == np.arange(self.classes)[:, None] if self.classes else np.ones((1, 1))
+        return np.asarray(own * self.heads[rows], np.float32)
+
+    def with_inputs(
+        self, inputs: tuple[Input, ...], values: Sequence[Floats], filled: Sequence[Floats]
+    ) -> "Task":
+        """With more inputs, derived from the others."""
+        data = replace(
+            self.data, inputs=self.data.inputs + inputs, values=np.vstack([self.data.values, *values])
+        )
+        task = replace(self, data=data)
+        vars(task)["filled"] = np.vstack([self.filled, *filled])
+        return task
+
+    def require_rule_for_each_class(self, most_rules: int) -> None:
+        if most_rules < self.classes:
+            name = self.data.target.name
+            raise FuzzyKBError(f'"{name}" has {self.classes} classes, so --max-rules must be at least that.')
+
+    def rules_left(self, most_rules: int, least: int) -> int:
+        """How many rules may be learned beside the locked ones."""
+        locked = sum(rule.locked for rule in self.expert.rules) if self.expert else 0
+        if locked and most_rules - locked < least:
+            raise FuzzyKBError(f"beside the {locked} locked, --max-rules must be at least {locked + least}.")
+        return most_rules - locked
+
+    def output(self, reasoning: Reasoning) -> Output:
+        target = self.data.target
+        output = Output(target.name, target.unit, categories=target.categories, reasoning=reasoning)
+        output = self.expert.output if self.expert else output
+        return output if self.positive is None else replace(output, positive=self.positive)
+
+    def screen_features(self, rows: Integers, most: int) -> Integers:
+        """The positions of all the inputs, or of the `most` that go best with the target in some rows."""
+        inputs, y = self.data.inputs, self.data.y[rows]
+        if len(inputs) <= most:
+            return np.arange(len(inputs))
+        values = self.data.values[:, rows]
+        design = Design(inputs, values)
+        goals = (y[:, None] == np.arange(self.classes)) * 1.0 if self.classes else y[:, None]
+        goals = (goals - goals.mean(axis=0)) / (goals.std(axis=0) + 1e-300)
+        strengths = np.zeros(len(inputs))
+        np.maximum.at(
+            strengths, design.owners, np.abs(design.matrix(values).clip(-3, 3).T @ goals).max(axis=1)
+        )
+        self.notes.append(
+            f"The search used the {most} of the {len(inputs):,} inputs that tell most by themselves."
+        )
+        return np.sort(np.argsort(-strengths, kind="stable")[:most])
+
+    def sample(self, most: int, quietly: bool = False) -> tuple[Integers, Floats]:
+        """At most about `most` rows, with weights that stand for all. Rare classes are kept whole."""
+        count = len(self.weights)
+        if count <= most:
+            return np.arange(count), self.weights
+        groups = self.data.y if self.classes else np.zeros(count, np.intp)
+        sizes = np.bincount(groups)
+        quotas = np.minimum(sizes, np.maximum(sizes * most // count, most // (2 * len(sizes))))
+        chosen = [
+            self.rng.choice(np.flatnonzero(groups == at), quota, replace=False)
+            for at, quota in enumerate(quotas)
+        ]
+        rows = np.sort(np.concatenate(chosen))
+        if not quietly:
+            self.notes.append(
+                f"The search used a random {len(rows):,} of the rows. Its figures come from all of them."
+            )
+        return rows, self.weights[rows] * (sizes / np.maximum(quotas, 1))[groups[rows]]

@@ -1,0 +1,1 @@
+"""Ant-Miner's ordered lists of crisp rules."""

@@ -1,0 +1,1 @@
+"""What every learned model gets around its method's fit."""

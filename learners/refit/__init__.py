@@ -1,0 +1,1 @@
+"""Keeping a file's rules, and estimating their numbers again."""

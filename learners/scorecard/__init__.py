@@ -1,0 +1,1 @@
+"""The default method: a few fuzzy rules that add points."""

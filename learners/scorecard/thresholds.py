@@ -1,0 +1,84 @@
+"""The probability from which a class is the answer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzykb.errors import FuzzyKBError
+from fuzzykb.learners.common.task import Task
+from fuzzykb.learners.finishing.overlooked import is_rarer, overlooked_classes
+from fuzzykb.model import Output
+from fuzzykb.model.cells import Floats
+from fuzzykb.model.names import show
+from fuzzykb.tables.rounding import round_down, round_step, round_to
+
+
+def with_threshold(
+    output: Output,
+    task: Task,
+    chances: Floats,
+    positive: int,
+    sensitivity: float | None,
+    cost_ratio: float | None,
+) -> Output:
+    """The threshold that was asked for, or else one for a class that would be overlooked.
+
+    `chances` is by (class, patient). An author's own output gets none unasked.
+    """
+    y, weights = task.data.y, task.weights
+    if sensitivity is not None and cost_ratio is not None:
+        raise FuzzyKBError("give either a sensitivity or a cost ratio, since each sets the threshold.")
+    if cost_ratio == 1:
+        return replace(output, threshold=None)
+    at, reason = positive, ""
+    if cost_ratio is not None:
+        limit = _tidy(1 / (1 + cost_ratio))
+    elif sensitivity is not None:
+        limit = _finding(sensitivity, chances[at], weights * (y == at))
+    else:
+        is_authors = task.expert and (output.threshold or not task.expert.was_learned)
+        if is_authors or not (needed := _needed(task, chances, positive)):
+            return output
+        at, limit, found = needed
+        reason = (
+            f", since the likeliest class would find {found}. "
+            "--sensitivity or --cost-ratio sets another threshold, and --cost-ratio 1 gives the likeliest class"
+        )
+    label = output.categories[at].label
+    task.notes.append(f"{output.name} is {show(label)} from a probability of {show(limit)}{reason}.")
+    return replace(output, threshold=(label, limit))
+
+
+def _needed(task: Task, chances: Floats, positive: int) -> tuple[int, float, str] | None:
+    """A class and its threshold, if that is enough to leave none overlooked, with words for how few were found."""
+    y, weights = task.data.y, task.weights
+    overlooked = overlooked_classes(chances.argmax(axis=0), task, positive)
+    if len(overlooked) != 1:
+        return None
+    [(missed, found)] = overlooked.items()
+    at = positive if task.classes == 2 else missed
+    # Above its share of the table, a class is likelier for a patient than for the average one.
+    share, for_half = (
+        _tidy(float(np.average(y == at, weights=weights))),
+        _finding(0.5, chances[at], weights * (y == at)),
+    )
+    if task.classes == 2:
+        return at, min(share, for_half) if missed == positive else share, found
+    # Among more classes, that would take too many patients from the others.
+    limit = max(share, for_half)
+    answers = np.where(chances[at] >= limit, at, chances.argmax(axis=0))
+    return (
+        None if overlooked_classes(answers, task, positive) or not is_rarer(task)[at] else (at, limit, found)
+    )
+
+
+def _finding(share: float, chances: Floats, cases: Floats) -> float:
+    """The highest round threshold that finds a share of the cases."""
+    order = np.argsort(-chances, kind="stable")
+    enough = np.searchsorted(cases[order].cumsum(), share * cases.sum() * (1 - 1e-9))
+    limit = float(np.clip(chances[order][enough] * (1 - 1e-6), 1e-9, 1 - 1e-9))
+    return round_down(limit, round_step(min(limit, 1 - limit) / 30))
+
+
+def _tidy(probability: float) -> float:
+    return round_to(probability, 10 ** np.floor(np.log10(min(probability, 1 - probability)) - 2))
