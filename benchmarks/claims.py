@@ -27,7 +27,7 @@ from anchors import (
 )
 
 import fuzzykb
-from fuzzykb.learners.config import Recipe
+from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.learners.cosine import method as cosine
 from fuzzykb.learners.daco import method as daco
 from fuzzykb.tables import prepare
@@ -145,7 +145,7 @@ def search() -> None:
     print_heading("table", "evaluations", "colony", "random", "colony ahead", "random ahead")
     options, quality = daco.Options(), daco.Uncovered.quality
     for name in CORE:
-        task, runs = Recipe("daco").start(prepare(table(name))), []
+        task, runs = LearnerConfig("daco").start(prepare(table(name))), []
         terms, cases = daco.make_candidates(task), np.eye(2, dtype=np.float32)[task.data.y]
         left = daco.Uncovered(terms.degrees(task.data.values), cases, options.strictness)
         for _ in range(20):

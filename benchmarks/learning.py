@@ -24,7 +24,7 @@ from anchors import (
 
 import fuzzykb
 from fuzzykb.learners.aci import method as aci
-from fuzzykb.learners.config import Recipe
+from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.tables import prepare
 
 
@@ -95,7 +95,7 @@ def search() -> None:
     """The best quality that one colony finds, against random rules with as many evaluations; 20 runs each."""
     print_heading("table", "evaluations", "colony", "random", "colony ahead", "random ahead")
     for name in CORE:
-        task = Recipe("aci").start(prepare(table(name)))
+        task = LearnerConfig("aci").start(prepare(table(name)))
         candidates = aci.make_candidates(task)
         degrees, runs = candidates.degrees(task.data.values), []
         for run in range(20):

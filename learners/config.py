@@ -14,7 +14,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import write_model
 from fuzzykb.language.splicing import splice
 from fuzzykb.learners import METHODS, find_method, find_selector
-from fuzzykb.learners.common.base_rules import HEADING, Expert
+from fuzzykb.learners.common.base_rules import HEADING, BaseRules
 from fuzzykb.learners.common.options import SharedOptions, make_options, specs_of
 from fuzzykb.learners.common.task import Progress, Task
 from fuzzykb.learners.finishing.blanks import blank_columns
@@ -32,7 +32,7 @@ _EARLIER = "Of an earlier version: "
 
 
 @dataclass(frozen=True)
-class Recipe:
+class LearnerConfig:
     """`options` holds the method's and the selector's; None leaves one at its default."""
 
     method: str
@@ -100,7 +100,7 @@ class Recipe:
     def learn_around(
         self,
         data: Dataset,
-        expert: Expert,
+        expert: BaseRules,
         weights: Floats | None = None,
         progress: Progress = lambda share: None,
     ) -> tuple[str, list[str]]:

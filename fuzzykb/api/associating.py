@@ -16,7 +16,7 @@ from fuzzykb.language import write_model
 from fuzzykb.language.phrases import condition_text, shape_text
 from fuzzykb.language.tokens import spelt
 from fuzzykb.learners.apriori.associations import Mined, Options, mine
-from fuzzykb.learners.common.assembly import Draft, assemble
+from fuzzykb.learners.common.assembly import ClassRule, assemble
 from fuzzykb.learners.common.options import make_options
 from fuzzykb.learners.config import one_thread
 from fuzzykb.learners.finishing.steps import tidied
@@ -112,7 +112,7 @@ class Associations:
         name = output_name(target.name, [variable.name for variable in inputs], notes)
         output = Output(name, categories=target.categories, reasoning=Reasoning.SINGLE_WINNER)
         drafts = [
-            Draft(
+            ClassRule(
                 mined.condition(premise),
                 target.position(mined.items.tests[conclusion].word),
                 max(0.01, round(rule["confidence"], 2)),

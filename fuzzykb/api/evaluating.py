@@ -16,7 +16,7 @@ from fuzzykb.files import FilePath
 from fuzzykb.learners import DEFAULT_METHOD, find_method, find_selector
 from fuzzykb.learners.common.options import specs_of
 from fuzzykb.learners.common.task import Progress
-from fuzzykb.learners.config import Recipe
+from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import listed, name_key, suggest
 from fuzzykb.tables.matching.inputs import described
@@ -60,7 +60,7 @@ def evaluate(
         raise FuzzyKBError(f"{name} is not an option of {listed(list(takes), 'or')}. {advice}")
     given["positive"] = plan.positive
     recipes = [
-        Recipe(name, select, plan.seed, {k: given[k] for k in given.keys() & own})
+        LearnerConfig(name, select, plan.seed, {k: given[k] for k in given.keys() & own})
         for name, own in takes.items()
     ]
     frame, table_options = normalised(require_frame(frame), table_options, columns)

@@ -17,9 +17,9 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
 from fuzzykb.learners import DEFAULT_METHOD
-from fuzzykb.learners.common.base_rules import Expert, consult
+from fuzzykb.learners.common.base_rules import BaseRules, consult
 from fuzzykb.learners.common.task import Progress
-from fuzzykb.learners.config import Recipe, method_for
+from fuzzykb.learners.config import LearnerConfig, method_for
 from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed
@@ -72,18 +72,18 @@ def learn(
     if sample_weight is not None:
         weights = _checked_weights(sample_weight, frame)
         frame, weights = frame[weights > 0], weights[weights > 0]
-    lesson = Lesson.of(frame, method, seed, select, start, refit, {"target": target, **options})
+    lesson = TrainingJob.of(frame, method, seed, select, start, refit, {"target": target, **options})
     return lesson.learn(None if weights is None else weights[lesson.data.rows])
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingJob:
     """A table made ready, and how to learn from it. Its notes can be shown before the slow part starts."""
 
     data: Dataset
-    recipe: Recipe
+    recipe: LearnerConfig
     frame: pd.DataFrame
-    expert: Expert | None = None
+    expert: BaseRules | None = None
 
     @classmethod
     def of(
@@ -95,7 +95,7 @@ class Lesson:
         start: KnowledgeBase | FilePath | None,
         refit: bool,
         options: dict[str, Any],
-    ) -> "Lesson":
+    ) -> "TrainingJob":
         options = dict(options)
         if start is None:
             columns = options.pop("columns", None)
@@ -105,7 +105,7 @@ class Lesson:
                 raise FuzzyKBError("--refit needs the file to refit: --from FILE.")
             return cls(
                 tables.prepare(frame, table_options),
-                Recipe(method or DEFAULT_METHOD, select, seed, method_options),
+                LearnerConfig(method or DEFAULT_METHOD, select, seed, method_options),
                 frame,
             )
         stated = take_column_options(options)
@@ -121,7 +121,7 @@ class Lesson:
             frame, replace(knowledge.source, name="the file"), knowledge.model, table_options, refit
         )
         method = method or method_for(expert.output) or DEFAULT_METHOD
-        return cls(data, Recipe(method, select, seed, method_options), frame, expert)
+        return cls(data, LearnerConfig(method, select, seed, method_options), frame, expert)
 
     def learn(self, weights: Floats | None = None, progress: Progress = lambda share: None) -> KnowledgeBase:
         if self.expert is None:

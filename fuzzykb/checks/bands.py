@@ -17,7 +17,7 @@ from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.expressions import all_of, children, tests_in, variables_in
 from fuzzykb.model.landmarks import landmarks
 from fuzzykb.model.names import decimals_in, show
-from fuzzykb.model.sameness import conjuncts, meaning
+from fuzzykb.model.sameness import canonical_form, conjuncts
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _bands(
         own = [part for part in parts if _banded_variable(part) == name]
         conclusions = tuple(replace(c, formula=None) for c in rule.conclusions_for(output))
         alone.append(replace(rule, condition=all_of(own), conclusions=conclusions))
-        settings.append(frozenset(meaning(part) for part in parts if part not in {*own, *categories}))
+        settings.append(frozenset(canonical_form(part) for part in parts if part not in {*own, *categories}))
     model = RuleBase(inputs=(variable,), outputs=(output,), rules=tuple(alone))
     limits = landmarks(model)[name] or [0.0]
     (low, high), stops = variable.bounds, np.array(limits)
@@ -127,7 +127,7 @@ def _overlaps(line: _Line, bands: list[_Band], where: str) -> Iterator[tuple[Has
     for first, second in combinations(bands, 2):
         both = first.holds & second.holds
         # The very same band again is a repeat, or with a category added, a bonus that is meant.
-        ours, theirs = (set(map(meaning, conjuncts(band.rule.condition))) for band in (first, second))
+        ours, theirs = (set(map(canonical_form, conjuncts(band.rule.condition))) for band in (first, second))
         again = (ours <= theirs or ours >= theirs) and (first.holds == second.holds).all()
         if both.any() and not again:
             yield (

@@ -13,7 +13,7 @@ from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.reasoning.first_match import MATCH_FROM
 
 
-class Prospect(NamedTuple):
+class BoxFeasibility(NamedTuple):
     """For each box: whether it may hold such a patient, whether it does, and how much each rule matters.
 
     The last is computed on request: for every rule of a large file, it would take time by their square.
@@ -29,11 +29,11 @@ class Fires:
     output: Output
     rule: int
 
-    def judge(self, probe: Probe, run: Run) -> Prospect:
+    def judge(self, probe: Probe, run: Run) -> BoxFeasibility:
         slots = probe.firings[self.output.name]
         firing = run.table[slots[self.rule]]
         fires = firing >= MATCH_FROM if self.output.reasoning == Reasoning.FIRST_MATCH else firing > 0
-        return Prospect(fires[1], fires[0], lambda: (np.arange(len(slots)) == self.rule)[:, None] * 1.0)
+        return BoxFeasibility(fires[1], fires[0], lambda: (np.arange(len(slots)) == self.rule)[:, None] * 1.0)
 
     def shortfall(self, probe: Probe, run: Run) -> Floats:
         return np.asarray((1 - lower(run.table)[probe.parts[self.output.name][self.rule]]).sum(axis=0))
@@ -44,12 +44,14 @@ class Wins:
     output: Output
     rule: int
 
-    def judge(self, probe: Probe, run: Run) -> Prospect:
+    def judge(self, probe: Probe, run: Run) -> BoxFeasibility:
         verdict = run.verdicts[self.output.name]
         leads = verdict.rule == self.rule
         # First find where it fires, then who beats it there.
         urgency = np.where(np.arange(len(verdict.live)) == self.rule, 1000.0, 1.0)[:, None]
-        return Prospect(leads | verdict.live[self.rule], leads, lambda: np.where(verdict.live, urgency, 0.0))
+        return BoxFeasibility(
+            leads | verdict.live[self.rule], leads, lambda: np.where(verdict.live, urgency, 0.0)
+        )
 
     def shortfall(self, probe: Probe, run: Run) -> Floats:
         firings = lower(run.table)[probe.firings[self.output.name]]
@@ -72,10 +74,10 @@ class Answers:
     output: Output
     answer: int
 
-    def judge(self, probe: Probe, run: Run) -> Prospect:
+    def judge(self, probe: Probe, run: Run) -> BoxFeasibility:
         verdict = run.verdicts[self.output.name]
         possible = verdict.possible[self.answer]
-        return Prospect(
+        return BoxFeasibility(
             possible, possible & (verdict.possible.sum(axis=0) == 1), lambda: verdict.live.astype(float)
         )
 

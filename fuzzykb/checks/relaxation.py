@@ -82,7 +82,7 @@ def _is_whole(model: RuleBase, formula: Formula | None) -> bool:
     return formula is None
 
 
-def loosened(probe: Probe, output: Output) -> Probe | None:
+def relaxed(probe: Probe, output: Output) -> Probe | None:
     """The looser model for one output, or None where nothing can be set free."""
     model, needed = probe.model, probe.graph.upstream(output.name)
     # A class that can be partly true has no counterpart among inputs, so its rules stay.

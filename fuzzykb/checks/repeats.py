@@ -7,16 +7,19 @@ from fuzzykb.checks.findings import Finding, mention
 from fuzzykb.checks.reach import never_wins
 from fuzzykb.language.phrases import conclusion_text
 from fuzzykb.model import Output, Reasoning, Rule, RuleBase
-from fuzzykb.model.sameness import conclusions_meaning, conjuncts, meaning
+from fuzzykb.model.sameness import canonical_form, conclusions_meaning, conjuncts
 
 
 def repeated_rules(model: RuleBase, output: Output) -> Iterator[Finding]:
     alike: defaultdict[Hashable, list[Rule]] = defaultdict(list)
     for rule in model.rules_for(output):
         if output.reasoning == Reasoning.POINTS and (formula := rule.conclusions_for(output)[0].formula):
-            key: Hashable = meaning(rule.condition), meaning(formula)  # different amounts simply add up
+            key: Hashable = (
+                canonical_form(rule.condition),
+                canonical_form(formula),
+            )  # different amounts simply add up
         else:
-            key = meaning(rule.condition)
+            key = canonical_form(rule.condition)
         earlier = alike[key]
         if finding := next(filter(None, (_compare(first, rule, output) for first in earlier)), None):
             yield finding
@@ -51,7 +54,7 @@ def outranked_rules(model: RuleBase, output: Output, is_read: bool) -> Iterator[
     if output.reasoning not in (Reasoning.SINGLE_WINNER, Reasoning.FIRST_MATCH):
         return
     rules = model.rules_for(output)
-    parts = [Counter(map(meaning, conjuncts(rule.condition))) for rule in rules]
+    parts = [Counter(map(canonical_form, conjuncts(rule.condition))) for rule in rules]
     ranks = [(rule.conclusions_for(output)[0].weight, -at) for at, rule in enumerate(rules)]
     # Each rule is filed under one of its parts, so that a long file needs no look at every pair.
     filed: defaultdict[Hashable, list[int]] = defaultdict(list)

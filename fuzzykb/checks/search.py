@@ -11,9 +11,9 @@ from functools import cache
 
 import numpy as np
 
-from fuzzykb.checks.goals import Answers, Goal, Prospect
+from fuzzykb.checks.goals import Answers, BoxFeasibility, Goal
 from fuzzykb.checks.probe import Probe, Run
-from fuzzykb.checks.relaxation import loosened
+from fuzzykb.checks.relaxation import relaxed
 from fuzzykb.checks.space import is_open, lower, upper
 from fuzzykb.model import Output, RuleBase
 from fuzzykb.model.cells import Floats, Integers
@@ -39,8 +39,8 @@ class Search:
     def __init__(self, model: RuleBase) -> None:
         self.probe = Probe(model)
         self._work_left = _ALL_WORK
-        self._looser = cache(lambda output: loosened(self.probe, output))
-        self._wishes = cache(_Wishes)
+        self._looser = cache(lambda output: relaxed(self.probe, output))
+        self._wishes = cache(_SplitHeuristic)
         self._samples = _samples(self.probe)
         self._sampled = self.probe.run(self._samples[:, None])
 
@@ -107,12 +107,12 @@ class Search:
         return Searched()
 
 
-def _first_met(prospect: Prospect, run: Run, patients: Floats, accepts: Accepts) -> Floats | None:
+def _first_met(prospect: BoxFeasibility, run: Run, patients: Floats, accepts: Accepts) -> Floats | None:
     met = np.flatnonzero((prospect.met & (lower(run.applies) > 0))[: patients.shape[1]])
     return next((patients[:, at] for at in met[:_MOST_TRIED] if accepts(patients[:, at])), None)
 
 
-class _Wishes:
+class _SplitHeuristic:
     """What a cut on each axis is worth: most where it helps a rule that is nearly settled."""
 
     def __init__(self, probe: Probe, output: Output) -> None:
@@ -124,7 +124,7 @@ class _Wishes:
         )
         self._readers = [np.flatnonzero(axis) for axis in reads.T]
 
-    def of(self, run: Run, prospect: Prospect, boxes: Integers) -> Floats:
+    def of(self, run: Run, prospect: BoxFeasibility, boxes: Integers) -> Floats:
         """By (axis, box), for some of a run's boxes."""
         opened, ends = is_open(run.table)[:, boxes][self._slots], self._sizes.cumsum()
         counted = np.pad(opened.cumsum(axis=0, dtype=np.int32), ((1, 0), (0, 0)))

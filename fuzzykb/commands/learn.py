@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fuzzykb.api.learning import Lesson
+from fuzzykb.api.learning import TrainingJob
 from fuzzykb.api.summary import summarise
 from fuzzykb.commands.output import check_destination, emit, output_option, progress_bar, say
 from fuzzykb.commands.reading import read_data, read_options
@@ -48,7 +48,7 @@ def command(
     check_destination(output, data, start)
     frame = read_data(data, options)
     given = {name: value for name, value in options.items() if value is not None}
-    lesson = Lesson.of(frame, method, seed, select, start, refit, given)
+    lesson = TrainingJob.of(frame, method, seed, select, start, refit, given)
     say(lesson.data.notes)
     started = time.perf_counter()
     with progress_bar("Learning") as progress:

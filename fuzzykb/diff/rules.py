@@ -9,14 +9,14 @@ from fuzzykb.language.phrases import conclusion_text, condition_text
 from fuzzykb.model import And, Condition, Or, Output, Reasoning, Rule, RuleBase
 from fuzzykb.model.names import listed, name_key
 from fuzzykb.model.rulebase import OTHERWISE
-from fuzzykb.model.sameness import conclusions_meaning, conjuncts, meaning
+from fuzzykb.model.sameness import canonical_form, conclusions_meaning, conjuncts
 from fuzzykb.model.variables import Origin
 
 Pair = tuple[Rule | None, Rule | None]
 
 
 def rule_sense(rule: Rule) -> Hashable:
-    return meaning(rule.condition), conclusions_meaning(rule.conclusions)
+    return canonical_form(rule.condition), conclusions_meaning(rule.conclusions)
 
 
 def paired_rules(old: RuleBase, new: RuleBase) -> list[Pair]:
@@ -35,7 +35,7 @@ def paired_rules(old: RuleBase, new: RuleBase) -> list[Pair]:
 
 
 def rule_changes(old: RuleBase, new: RuleBase) -> Iterator[Change]:
-    if meaning(old.applies) != meaning(new.applies):
+    if canonical_form(old.applies) != canonical_form(new.applies):
         now, was = (f'when "{condition_text(m.applies)}"' if m.applies else "to everyone" for m in (new, old))
         yield Change("applies", "applies when", f"The file now applies {now}, and applied {was}.")
     pairs = paired_rules(old, new)
@@ -63,7 +63,9 @@ def _differences(
     if not before or not after:
         return
     # Where the words are the same, a named condition has changed, and that is said once.
-    if meaning(before.condition) != meaning(after.condition) and _words(before) != _words(after):
+    if canonical_form(before.condition) != canonical_form(after.condition) and _words(before) != _words(
+        after
+    ):
         yield f"{subject} {_condition_change(before.condition, after.condition)}.", True
     if conclusions_meaning(before.conclusions) != conclusions_meaning(after.conclusions):
         yield f'{subject} now concludes "{_concluded(after, new)}", was "{_concluded(before, old)}".', True
@@ -98,7 +100,7 @@ def _condition_change(old: Condition | None, new: Condition | None) -> str:
     if isinstance(old, Or) and isinstance(new, Or):
         was, now, either = list(old.parts), list(new.parts), True
     for part in list(now):
-        if same := next((other for other in was if meaning(other) == meaning(part)), None):
+        if same := next((other for other in was if canonical_form(other) == canonical_form(part)), None):
             was.remove(same)
             now.remove(part)
 

@@ -7,7 +7,7 @@ from fuzzykb.language.phrases import band_text, condition_text, formula_text, ro
 from fuzzykb.model import RuleBase, Variable
 from fuzzykb.model.lookup import Table
 from fuzzykb.model.names import listed, name_key, show
-from fuzzykb.model.sameness import meaning
+from fuzzykb.model.sameness import canonical_form
 
 
 def statement_changes(old: RuleBase, new: RuleBase) -> Iterator[Change]:
@@ -16,7 +16,7 @@ def statement_changes(old: RuleBase, new: RuleBase) -> Iterator[Change]:
             for text, matters in _table_differences(before, after):
                 yield Change("table", table.name, text, *_lines(before, after), matters)
     for was, now in paired(old.conditions, new.conditions):
-        if was and now and meaning(was) != meaning(now):
+        if was and now and canonical_form(was) != canonical_form(now):
             texts = [condition_text(named.parts[0]) for named in (now, was)]
             text = f'The condition {now.name} is now "{texts[0]}", was "{texts[1]}".'
             yield Change("condition", now.name, text, was.line, now.line)
@@ -39,7 +39,7 @@ def _rows(table: Table) -> dict[Hashable, str]:
     return {
         (
             place,
-            meaning(row.formula),
+            canonical_form(row.formula),
             name_key(row.label),
         ): f"{band_text(table, row)}: {row_result_text(row, table)}"
         for place, row in zip(places, table.rows, strict=True)
@@ -57,7 +57,7 @@ def _table_differences(old: Table | None, new: Table | None) -> Iterator[tuple[s
         yield f"There is a new table {table_text(new)}: {_quoted([*_rows(new).values()])}.", True
     if not old or not new:
         return
-    if meaning(old.subject) != meaning(new.subject):
+    if canonical_form(old.subject) != canonical_form(new.subject):
         yield (
             f'The table {new.name} is now of "{formula_text(new.subject)}", was "{formula_text(old.subject)}".',
             True,

@@ -12,7 +12,7 @@ from fuzzykb.language.writer import substance_lines
 from fuzzykb.model import Input, Let, Output, Reasoning, RuleBase, Term, Variable
 from fuzzykb.model.cells import identity
 from fuzzykb.model.names import listed, name_key, show, span_words
-from fuzzykb.model.sameness import meaning
+from fuzzykb.model.sameness import canonical_form
 from fuzzykb.model.variables import Origin
 
 _FIELDS = {
@@ -102,7 +102,7 @@ def _sense(variable: Variable, field: str) -> Hashable:
     value: Any = getattr(variable, field)
     match field:
         case "formula":
-            return meaning(value)
+            return canonical_form(value)
         case "missing" | "usually" | "higher_suggests" | "lower_suggests" | "rises_with" | "falls_with":
             return frozenset(map(identity, value))
         case "measures" if value:

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzykb.backends.arrays import on_arrays
 from fuzzykb.engine.batch import blocks, cell_arguments
 from fuzzykb.graph import RuleGraph
-from fuzzykb.lowering.evaluation import Box, Cell, Evaluation, box_of, with_stand_ins
+from fuzzykb.lowering.evaluation import Box, BoxEvaluation, Cell, box_of, with_stand_ins
 from fuzzykb.lowering.quantities import Quantities, quantities
 from fuzzykb.model import Output, Rule, RuleBase
 from fuzzykb.model.cells import Column, Floats
@@ -52,7 +52,7 @@ class Tracer:
             else:
                 box = box_of(inputs, cells := Cell.parameters(builder, len(inputs)))
                 box = with_stand_ins(inputs, box, cells) if way == "assumed cells" else box
-            evaluation = Evaluation(builder, self.graph, box, tight=True)
+            evaluation = BoxEvaluation(builder, self.graph, box, tight=True)
             rows: dict[Value, int] = {}
             found = quantities(evaluation, self._wanted)
             places = mapped(lambda leaf: rows.setdefault(builder.value(leaf), len(rows)), found)

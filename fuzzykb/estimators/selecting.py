@@ -12,7 +12,7 @@ from fuzzykb.api.learning import split_options
 from fuzzykb.estimators.learning import TABLE_PARAMETERS, Learning, estimator_class
 from fuzzykb.learners import DEFAULT_METHOD, SELECTORS, find_selector
 from fuzzykb.learners.common.options import specs_of
-from fuzzykb.learners.config import Recipe, one_thread
+from fuzzykb.learners.config import LearnerConfig, one_thread
 from fuzzykb.tables import find_column, prepare
 
 
@@ -32,7 +32,7 @@ class _Selector(SelectorMixin, Learning):  # type: ignore[misc]
         data = prepare(frame, split_options(table_options)[0])
         options = {name: getattr(self, name) for name in specs_of(find_selector(self._selector).Options)}
         with one_thread():
-            task = Recipe(DEFAULT_METHOD, self._selector, self._seed(), options).start(data)
+            task = LearnerConfig(DEFAULT_METHOD, self._selector, self._seed(), options).start(data)
         kept = [find_column(frame, variable.name) for variable in task.data.inputs]
         self.support_: NDArray[np.bool_] = frame.columns[:-1].isin(kept)
         return self

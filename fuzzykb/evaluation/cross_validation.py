@@ -19,7 +19,7 @@ from fuzzykb.evaluation.results import Evaluation, entry_for, evaluation_of
 from fuzzykb.evaluation.subgroups import subgroups
 from fuzzykb.language import Source, read_model
 from fuzzykb.learners.common.task import Progress
-from fuzzykb.learners.config import Recipe, one_thread
+from fuzzykb.learners.config import LearnerConfig, one_thread
 from fuzzykb.model import Variable
 from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.names import listed, show
@@ -31,7 +31,11 @@ _WORKER_START_SECONDS = 3
 
 
 def cross_validate(
-    frame: pd.DataFrame, recipes: Sequence[Recipe], options: TableOptions, plan: Plan, progress: Progress
+    frame: pd.DataFrame,
+    recipes: Sequence[LearnerConfig],
+    options: TableOptions,
+    plan: Plan,
+    progress: Progress,
 ) -> Evaluation:
     """Every recipe and the baselines on the same folds. All that learns from the data is redone in each."""
     options = replace(options, group=plan.group, split_repeats=plan.split_repeats)
@@ -46,7 +50,10 @@ def cross_validate(
             f"Class {listed(few)} has fewer patients than there are folds, so its figures say very little."
         )
     groups = subgroups(frame, plan.by, patients)
-    recipes = [*recipes, *(Recipe(name, seed=plan.seed) for name in (FOR_CLASSES if events else FOR_NUMBERS))]
+    recipes = [
+        *recipes,
+        *(LearnerConfig(name, seed=plan.seed) for name in (FOR_CLASSES if events else FOR_NUMBERS)),
+    ]
     shared = frame, data.patients, recipes, _fold_options(frame, data, options), target
     jobs = (
         (_run_fold, (*shared, folds == fold, neutral_scores(target, data.y[folds != fold])))
@@ -99,7 +106,7 @@ def _run_all(jobs: Iterator[Job[list[Predictions]]], plan: Plan) -> Iterator[lis
 def _run_fold(
     frame: pd.DataFrame,
     patients: Positions | None,
-    recipes: list[Recipe],
+    recipes: list[LearnerConfig],
     options: TableOptions,
     target: Variable,
     held_out: Bools,

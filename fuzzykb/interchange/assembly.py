@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from fuzzykb.interchange.draft import Draft, DraftRule, DraftVariable, Names, Refusal, find, required
+from fuzzykb.interchange.draft import DraftRule, DraftVariable, ForeignModel, Names, Refusal, find, required
 from fuzzykb.interchange.outputs import Use, agreed_output, default_rules, reasoning_of
 from fuzzykb.interchange.parsing import any_of
 from fuzzykb.model import (
@@ -38,7 +38,7 @@ class _Needs:
     size: int = 0
 
 
-def assemble(draft: Draft) -> RuleBase:
+def assemble(draft: ForeignModel) -> RuleBase:
     """Adds to the draft's notes, and gives its variables and terms their final names."""
     variables = [*draft.inputs, *draft.outputs]
     if not draft.outputs or not draft.rules:
@@ -55,7 +55,7 @@ def assemble(draft: Draft) -> RuleBase:
     return _Assembler(draft).model()
 
 
-def _rename(draft: Draft) -> None:
+def _rename(draft: ForeignModel) -> None:
     def take(names: Names, wish: str, fallback: str, what: str) -> str:
         name = names.take(tidy(wish) or fallback)
         if name != tidy(wish):
@@ -73,7 +73,7 @@ def _rename(draft: Draft) -> None:
 
 
 class _Assembler:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: ForeignModel) -> None:
         self._draft, self._variables = draft, [*draft.inputs, *draft.outputs]
         self._uses: dict[str, list[Use]] = {output.name: [] for output in draft.outputs}
         self._names = Names(OTHERWISE)

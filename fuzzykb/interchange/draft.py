@@ -75,7 +75,7 @@ class DraftRule:
 
 
 @dataclass
-class Draft:
+class ForeignModel:
     """With `chains`, a test of an output reads how strongly the earlier rules concluded that term."""
 
     title: str = ""

@@ -9,10 +9,10 @@ from fuzzykb.interchange.draft import (
     AVERAGE,
     PREVIOUS_ROW,
     SUM,
-    Draft,
     DraftRule,
     DraftTerm,
     DraftVariable,
+    ForeignModel,
     Refusal,
     Steps,
     find,
@@ -30,7 +30,7 @@ _STEPS = {"AND": "and", "OR": "or", "ACT": "implication", "ACCU": "aggregation",
 _PAIRS = {"minimum": "maximum", "product": "probabilistic", "bounded": "sum", "einstein": "einstein"}
 
 
-def read_fcl(text: str) -> Draft:
+def read_fcl(text: str) -> ForeignModel:
     bare = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
     first, *others = parsed("fcl", bare, ".fcl file").children
     if others:
@@ -51,7 +51,7 @@ class _Reader:
         self.jfuzzylogic = not self.fuzzylite and bool(shapes)
         self._may_be_jfuzzylogic = self.jfuzzylogic or has_c_comments
         _, title, *blocks = tree.children
-        self.draft = draft = Draft(str(title or ""), chains=self.fuzzylite)
+        self.draft = draft = ForeignModel(str(title or ""), chains=self.fuzzylite)
         for kind, variables in (("inputs", draft.inputs), ("outputs", draft.outputs)):
             for name, _, ends in (d.children for b in blocks if b.data == kind for d in b.children):
                 variables.append(DraftVariable(str(name), str(name), name.line, ends and self._range(ends)))

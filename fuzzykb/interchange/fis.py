@@ -10,10 +10,10 @@ from fuzzykb.interchange.draft import (
     AVERAGE,
     PREVIOUS_ROW,
     SUM,
-    Draft,
     DraftRule,
     DraftTerm,
     DraftVariable,
+    ForeignModel,
     Refusal,
     Steps,
     required,
@@ -67,7 +67,7 @@ def _line_of(branch: Any) -> int:
     return int(next(branch.scan_values(lambda value: True)).line)
 
 
-def read_fis(text: str) -> Draft:
+def read_fis(text: str) -> ForeignModel:
     sections: dict[str, _Section] = {}
     for section in map(_Section, parsed("fis", text + "\n", ".fis file").children):
         if not re.fullmatch(r"system|rules|(in|out)put\d+", section.name) or section.name in sections:
@@ -86,7 +86,7 @@ def read_fis(text: str) -> Draft:
     if system.text("Type").lower() not in kinds:
         message = f'The type "{system.text("Type")}" is not supported with "{system.text("DefuzzMethod")}".'
         raise Refusal(system.line_of("Type"), message)
-    draft = Draft(system.text("Name"))
+    draft = ForeignModel(system.text("Name"))
     draft.notes.append(
         "Where no rule fires, MATLAB gives the middle of the output's range. This file does not."
     )
@@ -119,7 +119,7 @@ def matlab_maxima(span: tuple[float, float]) -> dict[str, str]:
     return dict(zip(signed, meant, strict=True))
 
 
-def _by_magnitude(draft: Draft) -> None:
+def _by_magnitude(draft: ForeignModel) -> None:
     for output in draft.outputs:
         if output.range:
             method = required(output.steps["defuzzification"])
@@ -129,7 +129,7 @@ def _by_magnitude(draft: Draft) -> None:
             }
 
 
-def _conclude_zero(draft: Draft) -> None:
+def _conclude_zero(draft: ForeignModel) -> None:
     """MATLAB divides by the firing of all rules, so one that says nothing of an output pulls it towards 0."""
     for output in draft.outputs:
         silent = [rule for rule in draft.rules if all(c.variable != output.key for c, _ in rule.conclusions)]
@@ -142,7 +142,7 @@ def _conclude_zero(draft: Draft) -> None:
             rule.conclusions.append((Is(output.key, "none"), rule.weight))
 
 
-def _refuse_octaves_extremely(draft: Draft) -> None:
+def _refuse_octaves_extremely(draft: ForeignModel) -> None:
     """Ours is FuzzyLite's curve, and Octave's is the cube."""
     for rule in draft.rules:
         if any(isinstance(part, Is) and "extremely" in part.hedges for part in walk(rule.condition)):
@@ -171,7 +171,7 @@ def _variable(section: _Section, inputs: list[DraftVariable], steps: Steps) -> D
     return variable
 
 
-def _rule(entry: Any, position: int, draft: Draft) -> DraftRule:
+def _rule(entry: Any, position: int, draft: ForeignModel) -> DraftRule:
     *groups, weight, joiner = entry.children
     line, count = weight.line, len(draft.inputs)
     indices = [number(word, line) for group in groups for word in group.children]

@@ -6,10 +6,10 @@ from fuzzykb.interchange.draft import (
     AVERAGE,
     PREVIOUS_ROW,
     SUM,
-    Draft,
     DraftRule,
     DraftTerm,
     DraftVariable,
+    ForeignModel,
     Refusal,
     Steps,
     translated,
@@ -69,7 +69,7 @@ class _Block:
         }
 
 
-def read_fll(text: str) -> Draft:
+def read_fll(text: str) -> ForeignModel:
     blocks = [_Block("engine", "", 1)]
     for token, value in (entry.children for entry in parsed("fll", text + "\n", ".fll file").children):
         key, value = _OLD_KEYS.get(token.lower(), token.lower()), (value or "").strip()
@@ -82,7 +82,7 @@ def read_fll(text: str) -> Draft:
     engines = [block for block in blocks[1:] if block.kind == "engine"]
     if engines[1:]:
         raise Refusal(engines[1].line, "A second engine is not supported. Put each in a file of its own.")
-    draft = Draft(engines[0].name if engines else "", chains=True)
+    draft = ForeignModel(engines[0].name if engines else "", chains=True)
     for kind, variables in (("inputvariable", draft.inputs), ("outputvariable", draft.outputs)):
         variables += [_variable(block, draft) for block in blocks if block.kind == kind]
     for block in (block for block in blocks if block.kind == "ruleblock"):
@@ -93,7 +93,7 @@ def read_fll(text: str) -> Draft:
     return draft
 
 
-def _variable(block: _Block, draft: Draft) -> DraftVariable:
+def _variable(block: _Block, draft: ForeignModel) -> DraftVariable:
     if not block.flag("enabled", True):
         raise Refusal(block.get("enabled")[1], "A variable that is not enabled is not supported.")
     if block.flag("lock-previous"):
@@ -125,7 +125,7 @@ def _variable(block: _Block, draft: Draft) -> DraftVariable:
     return variable
 
 
-def _add_rules(block: _Block, draft: Draft) -> None:
+def _add_rules(block: _Block, draft: ForeignModel) -> None:
     steps, (activation, line) = block.steps(), block.get("activation")
     if "implication" not in block.entries and activation in FLL_OPERATORS["implication"]:
         steps["implication"] = FLL_OPERATORS["implication"][activation]  # its name before version 6

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.interchange.assembly import assemble
-from fuzzykb.interchange.draft import Draft, Refusal
+from fuzzykb.interchange.draft import ForeignModel, Refusal
 from fuzzykb.interchange.fcl import read_fcl
 from fuzzykb.interchange.fis import read_fis
 from fuzzykb.interchange.fll import read_fll
@@ -40,7 +40,7 @@ def import_source(source: Source) -> tuple[str, tuple[str, ...]]:
         raise RuleFileError(source, [problem]) from None
 
 
-def written(draft: Draft, origin: str) -> tuple[str, tuple[str, ...]]:
+def written(draft: ForeignModel, origin: str) -> tuple[str, tuple[str, ...]]:
     model = assemble(draft)
     notes = tuple(dict.fromkeys(draft.notes))
     text = write_model(replace(model, about=(*model.about, ("source", origin)), comment="\n".join(notes)))

@@ -6,7 +6,15 @@ import numpy as np
 from skfuzzy import control
 from skfuzzy.control.term import TermAggregate
 
-from fuzzykb.interchange.draft import Draft, DraftRule, DraftTerm, DraftVariable, Refusal, Steps, translated
+from fuzzykb.interchange.draft import (
+    DraftRule,
+    DraftTerm,
+    DraftVariable,
+    ForeignModel,
+    Refusal,
+    Steps,
+    translated,
+)
 from fuzzykb.interchange.terms import checked
 from fuzzykb.interchange.vocabulary import FIS_OPERATORS
 from fuzzykb.model import And, Condition, Is, Not, Or, Term
@@ -22,12 +30,12 @@ _METHODS = {
 }
 
 
-def read_control_system(system: Any) -> Draft:
+def read_control_system(system: Any) -> ForeignModel:
     """A rule's place among the system's rules stands in for its line."""
     system = getattr(system, "ctrl", system)
     if not isinstance(system, control.ControlSystem):
         raise Refusal(0, "This is not a ControlSystem or a ControlSystemSimulation.")
-    draft = Draft(chains=True)
+    draft = ForeignModel(chains=True)
     draft.inputs = [_variable(variable) for variable in system.antecedents]
     for variable in system.consequents:
         steps: Steps = {

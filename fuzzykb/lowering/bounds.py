@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fuzzykb.graph import RuleGraph
 from fuzzykb.lowering.causes import CauseFinder, Causes, merged, only_where
-from fuzzykb.lowering.evaluation import Box, Evaluation
+from fuzzykb.lowering.evaluation import Box, BoxEvaluation
 from fuzzykb.lowering.quantities import Quantities, quantities
 from fuzzykb.lowering.splitting import MOST_PIECES, SAMPLED_PIECES, Bands
 from fuzzykb.program import operations as op
@@ -50,7 +50,7 @@ class Bounds:
         self._box = (Box.of_points if points else Box.of_parameters)(builder, len(model.inputs))
         withholds = any(variable.optional or variable.assume is not None for variable in model.inputs)
         withheld = {output.name: builder.parameter(bool) if withholds else False for output in model.outputs}
-        evaluation = Evaluation(
+        evaluation = BoxEvaluation(
             builder, graph, self._box, usual_first=True, withheld=withheld, tight=bool(shown)
         )
         self.reasoners, finder = evaluation.reasoners, CauseFinder(evaluation)

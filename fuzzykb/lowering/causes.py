@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fuzzykb.lowering.evaluation import Evaluation
+from fuzzykb.lowering.evaluation import BoxEvaluation
 from fuzzykb.model import Formula, Input, Is, IsMissing, Let, Output, Ref, Rule
 from fuzzykb.model.details import Detail
 from fuzzykb.model.expressions import Expression, children
@@ -29,7 +29,7 @@ def only_where(truth: Scalar, causes: Causes) -> Causes:
 
 
 class CauseFinder:
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: BoxEvaluation) -> None:
         self._evaluation, self._scope = evaluation, evaluation.scope
         self._names = {let.formula: let.name for let in reversed(self._scope.model.lets)}
         self._known: dict[_Source, tuple[Scalar, Causes]] = {}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fuzzykb.graph import RuleGraph
 from fuzzykb.lowering.bounds import Bounds
-from fuzzykb.lowering.evaluation import Box, Cell, Evaluation
+from fuzzykb.lowering.evaluation import Box, BoxEvaluation, Cell
 from fuzzykb.lowering.results import OutputResults, Reporter
 from fuzzykb.lowering.statuses import NOT_APPLICABLE, Decision, Resolution, status_of
 from fuzzykb.model.details import Detail
@@ -36,7 +36,7 @@ def complete_entry(graph: RuleGraph, guess: bool = False) -> Entry:
     """
     builder = Builder()
     box = Box.of_points(builder, len(graph.model.inputs))
-    evaluation = Evaluation(builder, graph, box, exact=True)
+    evaluation = BoxEvaluation(builder, graph, box, exact=True)
     decisions = {}
     for name, verdict in evaluation.verdicts.items():
         status = status_of(evaluation.reasoners[name], verdict)

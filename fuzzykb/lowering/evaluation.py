@@ -98,7 +98,7 @@ def with_stand_ins(
     return Box(values, box.absent)
 
 
-class Evaluation:
+class BoxEvaluation:
     """`withheld` says, for some outputs, where they must get no answer.
 
     `tight` asks for the narrowest bounds on every number, and not only on those that something depends on.

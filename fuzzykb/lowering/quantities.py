@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from fuzzykb.lowering.evaluation import Evaluation
+from fuzzykb.lowering.evaluation import BoxEvaluation
 from fuzzykb.model import Condition, Formula, IsMissing, Term
 from fuzzykb.model.expressions import addends, parts_of_condition
 from fuzzykb.program.intervals import Interval
@@ -28,7 +28,7 @@ class Quantities(NamedTuple):
     verdicts: dict[str, Verdict]
 
 
-def quantities(evaluation: Evaluation, wanted: Collection[str]) -> Quantities:
+def quantities(evaluation: BoxEvaluation, wanted: Collection[str]) -> Quantities:
     scope, model = evaluation.scope, evaluation.scope.model
     reasoners = list(evaluation.reasoners.values())
     rules = [(own.output, rule) for own in reasoners for rule in own.rules_and_default]

@@ -29,7 +29,7 @@ def conjuncts(condition: Condition | None) -> list[Condition]:
     return [] if condition is None else [condition]
 
 
-def meaning(node: Expression | None) -> Hashable:
+def canonical_form(node: Expression | None) -> Hashable:
     """Equal for expressions that differ only in letter case, the order of parts, or a comparison's side."""
     match node:
         case None | Number():
@@ -41,9 +41,9 @@ def meaning(node: Expression | None) -> Hashable:
         case IsMissing(variable, negated):
             return IsMissing(name_key(variable), negated)
         case Compare(left, ">" | ">=" as operator, right):
-            return operator.replace(">", "<"), meaning(right), meaning(left)
+            return operator.replace(">", "<"), canonical_form(right), canonical_form(left)
         case Compare(left, operator, right):
-            return operator, meaning(left), meaning(right)
+            return operator, canonical_form(left), canonical_form(right)
         case And():
             return "and", _in_any_order(conjuncts(node))
         case Or(parts):
@@ -51,17 +51,17 @@ def meaning(node: Expression | None) -> Hashable:
         case AtLeast(count, parts):
             return count, _in_any_order(list(parts))
         case Call(function, arguments):
-            return function, tuple(map(meaning, arguments))
+            return function, tuple(map(canonical_form, arguments))
     negated = isinstance(node, Between) and node.negated
-    return type(node).__name__, negated, tuple(map(meaning, children(node)))
+    return type(node).__name__, negated, tuple(map(canonical_form, children(node)))
 
 
 def _in_any_order(parts: list[Condition]) -> Hashable:
     # Counted, because under a product `a and a` is not `a`.
-    return frozenset(Counter(map(meaning, parts)).items())
+    return frozenset(Counter(map(canonical_form, parts)).items())
 
 
 def conclusions_meaning(conclusions: list[Conclusion] | tuple[Conclusion, ...]) -> Hashable:
     return frozenset(
-        (name_key(c.output), name_key(c.label), c.weight, meaning(c.formula)) for c in conclusions
+        (name_key(c.output), name_key(c.label), c.weight, canonical_form(c.formula)) for c in conclusions
     )

@@ -21,7 +21,7 @@ from fuzzykb.workbench import changes_pane, saved_file
 from fuzzykb.workbench.difference import Difference
 from fuzzykb.workbench.draft import Draft
 from fuzzykb.workbench.handles import Move, edit_for
-from fuzzykb.workbench.patient_pane import Choice, PatientPane
+from fuzzykb.workbench.patient_pane import PatientPane, ShownPatient
 from fuzzykb.workbench.terms_pane import terms_pane
 
 Reply = dict[str, Any]
@@ -65,7 +65,7 @@ class Bench:
         if not isinstance(draft, Draft):
             return {"version": version, "errors": [asdict(problem) for problem in draft]}
         difference = self._difference(saved, draft)
-        chosen = PatientPane(draft, saved, self.frame, Choice(**patient or {}))
+        chosen = PatientPane(draft, saved, self.frame, ShownPatient(**patient or {}))
         learned_here = self._fingerprint.was_used_for(draft.model)
         numbers = numbers_of(draft.model, chosen.explanation) if chosen.explanation else {}
         return {

@@ -19,7 +19,7 @@ from fuzzykb.workbench.draft import Draft
 
 
 @dataclass(frozen=True)
-class Choice:
+class ShownPatient:
     """A row of the table, from 1, with any values typed over it; or typed values alone."""
 
     row: int | None = None
@@ -30,7 +30,9 @@ class Choice:
 class PatientPane:
     """Without an `explanation`, `problem` says why there is none."""
 
-    def __init__(self, draft: Draft, saved: Draft | None, frame: pd.DataFrame | None, choice: Choice) -> None:
+    def __init__(
+        self, draft: Draft, saved: Draft | None, frame: pd.DataFrame | None, choice: ShownPatient
+    ) -> None:
         self._draft, self._saved, self._frame, self._choice = draft, saved, frame, choice
         self._cells: dict[str, object] = dict(choice.typed)
         self.explanation: Explanation | None = None

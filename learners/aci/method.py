@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.common.assembly import Draft, assemble_winners
+from fuzzykb.learners.common.assembly import ClassRule, assemble_winners
 from fuzzykb.learners.common.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.common.colony import Colony, Quality, entropy, prune, sensitivity_times_specificity
 from fuzzykb.learners.common.options import WeighingOptions, option
@@ -164,5 +164,5 @@ def _as_model(task: Task, candidates: Candidates, chosen: Integers) -> RuleBase:
         task.data.y, task.weights, task.classes
     )
     grades = certainty(betas.astype(float), labels).clip(0.01, 1).round(2).tolist()
-    drafts = map(Draft, map(used.condition, rules), labels.tolist(), grades)
+    drafts = map(ClassRule, map(used.condition, rules), labels.tolist(), grades)
     return assemble_winners(task, candidates.inputs, drafts)

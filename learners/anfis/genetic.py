@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzykb.learners.anfis import method as anfis
-from fuzzykb.learners.anfis.network import Network
+from fuzzykb.learners.anfis.network import SugenoNetwork
 from fuzzykb.learners.common.options import option
 from fuzzykb.learners.common.task import Progress, Task
 from fuzzykb.model import RuleBase
@@ -40,15 +40,15 @@ def fit(task: Task, options: Options) -> RuleBase:
     return table.as_model(network if table.contradicts(tuned) else tuned)
 
 
-def encoded(network: Network) -> Floats:
+def encoded(network: SugenoNetwork) -> Floats:
     return np.concatenate([network.centres, np.log(network.sigmas), network.coefficients], axis=None)
 
 
-def decoded(genes: Floats, like: Network) -> Network:
+def decoded(genes: Floats, like: SugenoNetwork) -> SugenoNetwork:
     """One chromosome as a network, or rows of them as a population."""
     centres, logs, coefficients = np.split(genes, [like.centres.size, 2 * like.centres.size], axis=-1)
     shape = (*genes.shape[:-1], *like.centres.shape)
-    return Network(
+    return SugenoNetwork(
         centres.reshape(shape),
         np.exp(logs).reshape(shape),
         coefficients.reshape(*genes.shape[:-1], *like.coefficients.shape),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.learners.anfis.network import Network, Objective
+from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.common.task import Progress
 from fuzzykb.model.cells import Integers
 
@@ -16,11 +16,11 @@ _WORTHWHILE = 0.01
 _FIRST_STEP, _LEAST_STEP = 0.3, 1e-4
 
 
-def clustered(objective: Objective, rules: int, rng: np.random.Generator) -> Network:
+def clustered(objective: Objective, rules: int, rng: np.random.Generator) -> SugenoNetwork:
     """A rule for each fuzzy c-means cluster, whose terms have that cluster's centre and spread."""
     premises, shape = objective.premises, (len(objective.goals), rules, len(objective.columns))
     if rules == 1:
-        return Network(np.zeros((1, len(premises))), np.ones((1, len(premises))), np.zeros(shape))
+        return SugenoNetwork(np.zeros((1, len(premises))), np.ones((1, len(premises))), np.zeros(shape))
     from skfuzzy.cluster import cmeans  # slow to import, and every command that learns loads this module
 
     # Its own start would reseed NumPy's global generator.
@@ -28,7 +28,7 @@ def clustered(objective: Objective, rules: int, rng: np.random.Generator) -> Net
     centres, memberships, *_ = cmeans(premises.clip(-4, 4), rules, 2, 0.1, 20, init=start)
     shares = memberships / memberships.sum(axis=1, keepdims=True)
     variances = np.einsum("rn,rin->ri", shares, (premises - centres[:, :, None]) ** 2)
-    return objective.bounded(Network(centres, np.sqrt(variances), np.zeros(shape)))
+    return objective.bounded(SugenoNetwork(centres, np.sqrt(variances), np.zeros(shape)))
 
 
 def blocks_of(groups: Integers) -> Integers:
@@ -40,7 +40,7 @@ def blocks_of(groups: Integers) -> Integers:
     return blocks
 
 
-def held_out_errors(network: Network, trials: list[Objective], blocks: Integers) -> list[float]:
+def held_out_errors(network: SugenoNetwork, trials: list[Objective], blocks: Integers) -> list[float]:
     """Each objective's error when every block is scored by consequents fitted to the others."""
     first, regressors = trials[0], trials[0].regressors(network)
     weighted, parts = regressors * first.shares, [blocks == block for block in np.unique(blocks)]
@@ -65,7 +65,7 @@ def held_out_errors(network: Network, trials: list[Objective], blocks: Integers)
 
 def choose_start(
     objective: Objective, sizes: list[int], blocks: Integers, rng: np.random.Generator
-) -> tuple[Network, Objective]:
+) -> tuple[SugenoNetwork, Objective]:
     """The number of rules, from `sizes`, and the two penalties that do best on held-out blocks."""
     # Classes that a boundary can part would otherwise drive the loss to 0 with ever steeper formulas.
     floor = objective.classes / len(blocks)
@@ -84,8 +84,8 @@ def choose_start(
 
 
 def train(
-    network: Network, objective: Objective, epochs: int, progress: Progress = lambda share: None
-) -> Network:
+    network: SugenoNetwork, objective: Objective, epochs: int, progress: Progress = lambda share: None
+) -> SugenoNetwork:
     """Jang's hybrid rule. The step grows while the loss falls, and one that raises it is taken back."""
     penalty = objective.penalty(len(network.centres))
     network = objective.least_squares(network, penalty)
@@ -93,7 +93,7 @@ def train(
     for epoch in range(epochs):
         gradient = objective.gradient(network)
         for_centres, for_sigmas = step * gradient / (np.linalg.norm(gradient) or 1)
-        moved = Network(
+        moved = SugenoNetwork(
             network.centres - for_centres, network.sigmas * np.exp(-for_sigmas), network.coefficients
         )
         moved = objective.least_squares(objective.bounded(moved), penalty)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzykb.learners.anfis.hybrid import blocks_of, choose_start, train
-from fuzzykb.learners.anfis.network import Network, Objective
+from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.anfis.sugeno_table import SugenoTable
 from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.task import Progress, Task
-from fuzzykb.learners.selectors.fitness import MAX_INPUTS_HELP, SelectorOptions, Wrapper
+from fuzzykb.learners.selectors.fitness import MAX_INPUTS_HELP, SelectorOptions, SubsetFitness
 from fuzzykb.model import RuleBase
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "ANFIS", True, False
@@ -32,12 +32,12 @@ def fit(task: Task, options: Options) -> RuleBase:
     return table.as_model(network)
 
 
-def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTable, Network, Objective]:
+def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTable, SugenoNetwork, Objective]:
     count = len(task.data.inputs)
     if options.balanced and task.classes:
         task = replace(task, weights=task.weights / np.bincount(task.data.y, task.weights)[task.data.y])
     most = options.max_inputs or (count if task.selected else _INPUTS)
-    wrapper = Wrapper(task, SelectorOptions(most))
+    wrapper = SubsetFitness(task, SelectorOptions(most))
     used = wrapper.forward()
     if task.selected:  # the selector has judged them, so they are only put in order
         used = np.r_[used, np.setdiff1d(np.arange(count), used)][:most]

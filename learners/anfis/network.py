@@ -12,7 +12,7 @@ _NARROWEST, _WIDEST = 0.2, 10.0
 
 
 @dataclass(frozen=True)
-class Network:
+class SugenoNetwork:
     """`centres` and `sigmas` are by (rule, premise input), and `coefficients` by (score, rule, column).
 
     With one more axis in front of each, it is a population of networks.
@@ -63,13 +63,13 @@ class Objective:
     def error(self, scores: Floats) -> Floats:
         return np.asarray((self.errors(scores) ** 2).sum(axis=-2) @ self.shares)
 
-    def loss(self, network: Network) -> Floats:
+    def loss(self, network: SugenoNetwork) -> Floats:
         mean = network.coefficients.mean(axis=-2, keepdims=True)
         penalties = self.ridge * mean[..., 1:] ** 2, self.pooling * (network.coefficients - mean) ** 2
         error = self.error(network.scores(self.premises, self.columns))
         return error + sum(penalty.sum(axis=(-3, -2, -1)) for penalty in penalties)
 
-    def gradient(self, network: Network) -> Floats:
+    def gradient(self, network: SugenoNetwork) -> Floats:
         """Of the loss, for the centres and then for the logarithms of the sigmas."""
         weights, values = network.weights(self.premises), network.coefficients @ self.columns
         scores = (weights * values).sum(axis=1)
@@ -79,17 +79,19 @@ class Objective:
         pulls = distances * by_log_firing[:, None]
         return np.stack([pulls.sum(axis=2) / network.sigmas, (pulls * distances).sum(axis=2)])
 
-    def bounded(self, network: Network) -> Network:
+    def bounded(self, network: SugenoNetwork) -> SugenoNetwork:
         """With every term centred where there are patients, and of a sensible width, and no slope contrary."""
         centres, sigmas = network.centres.clip(*self._extent), network.sigmas.clip(_NARROWEST, _WIDEST)
         slopes = network.coefficients
-        return Network(centres, sigmas, slopes if self.signs is None else slopes * (slopes * self.signs >= 0))
+        return SugenoNetwork(
+            centres, sigmas, slopes if self.signs is None else slopes * (slopes * self.signs >= 0)
+        )
 
     @cached_property
     def _extent(self) -> tuple[Floats, Floats]:
         return self.premises.min(axis=1), self.premises.max(axis=1)
 
-    def regressors(self, network: Network) -> Floats:
+    def regressors(self, network: SugenoNetwork) -> Floats:
         """By (rule and column, patient). The scores are linear in these."""
         return (network.weights(self.premises)[:, None] * self.columns).reshape(-1, len(self.shares))
 
@@ -99,7 +101,7 @@ class Objective:
         pooled = np.kron(np.eye(rules) - mean, np.eye(len(slopes)))
         return np.asarray(self.ridge / rules * np.kron(mean, slopes) + self.pooling * pooled)
 
-    def least_squares(self, network: Network, penalty: Floats) -> Network:
+    def least_squares(self, network: SugenoNetwork, penalty: Floats) -> SugenoNetwork:
         """The best consequents for its premises, fitted to the patients on whom it now errs at all."""
         regressors = self.regressors(network)
         scores = network.coefficients.reshape(len(self.goals), -1) @ regressors

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.learners.anfis.network import Network, Objective
+from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.common.design import Design
 from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.learners.common.task import Task
@@ -73,7 +73,7 @@ class SugenoTable:
         shown = Trends.of(self._inputs, values, task.data.y, task.classes).directions[self._scored]
         return np.pad(shown[:, self._design.owners].astype(float), ((0, 0), (1, 0)))[:, None]
 
-    def widened(self, network: Network, objective: Objective) -> Network:
+    def widened(self, network: SugenoNetwork, objective: Objective) -> SugenoNetwork:
         """With each rule's terms made wide enough to fire for more than a few patients."""
         heads, sigmas = self._task.heads[self.rows], network.sigmas.copy()
         least = patient_floor(round(heads.sum())) + 0.5  # to spare, for rounding
@@ -87,7 +87,7 @@ class SugenoTable:
             return network
         return objective.least_squares(replace(network, sigmas=sigmas), objective.penalty(len(sigmas)))
 
-    def contradicts(self, network: Network) -> bool:
+    def contradicts(self, network: SugenoNetwork) -> bool:
         """Whether the rules' blend makes an input's dangerous end score below its other end, on average."""
         objective = self.objective
         for place, column in enumerate(self._tested + 1):
@@ -103,7 +103,7 @@ class SugenoTable:
                 return True
         return False
 
-    def as_model(self, network: Network) -> RuleBase:
+    def as_model(self, network: SugenoNetwork) -> RuleBase:
         objective, output = self.objective, self._task.output(Reasoning.SUGENO)
         error = np.sqrt(objective.error(network.scores(objective.premises, objective.columns)))
         tolerance = _ROUNDING * float(error.clip(0.5 if objective.classes else 1e-4, 1))

@@ -8,7 +8,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci.method import class_shares
 from fuzzykb.learners.apriori.association_rules import rules_from
 from fuzzykb.learners.apriori.itemsets import Miner, Tally
-from fuzzykb.learners.common.assembly import Draft, assemble_winners
+from fuzzykb.learners.common.assembly import ClassRule, assemble_winners
 from fuzzykb.learners.common.candidates import Candidates, Degrees, correlations, firings
 from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.partitions import with_terms
@@ -98,7 +98,7 @@ def fit(task: Task, options: Options) -> RuleBase:
             grades = certainty(fired[best], members[label], weights)
             chooser.offer(fired[best], firings(as_run, rules[best]), grades, label, lengths[best])
             pool += [
-                Draft(candidates.condition(rule), label, g)
+                ClassRule(candidates.condition(rule), label, g)
                 for rule, g in zip(rules[best], grades.tolist(), strict=True)
             ]
             mined[label] = np.delete(rules, best, axis=0)

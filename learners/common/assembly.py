@@ -11,7 +11,7 @@ from fuzzykb.model.positive import positive_class
 from fuzzykb.model.rulebase import OTHERWISE
 
 
-class Draft(NamedTuple):
+class ClassRule(NamedTuple):
     """A rule whose class is a position. Without a condition it is the `otherwise`."""
 
     condition: Condition | None
@@ -21,7 +21,7 @@ class Draft(NamedTuple):
     name: str = ""
 
 
-def assemble(inputs: tuple[Input, ...], output: Output, drafts: Iterable[Draft]) -> RuleBase:
+def assemble(inputs: tuple[Input, ...], output: Output, drafts: Iterable[ClassRule]) -> RuleBase:
     rules = [
         Rule(
             draft.name if draft.condition else OTHERWISE,
@@ -39,10 +39,10 @@ def assemble(inputs: tuple[Input, ...], output: Output, drafts: Iterable[Draft])
     )
 
 
-def assemble_winners(task: Task, inputs: tuple[Input, ...], drafts: Iterable[Draft]) -> RuleBase:
+def assemble_winners(task: Task, inputs: tuple[Input, ...], drafts: Iterable[ClassRule]) -> RuleBase:
     """Single-winner rules, with the commonest class as their `otherwise`."""
     output, sizes = task.output(Reasoning.SINGLE_WINNER), np.bincount(task.data.y, task.weights, task.classes)
     positive = positive_class(output, sizes.tolist())
     # A tie goes to the earlier rule, and so to the class that it is worse to miss.
     ordered = sorted(drafts, key=lambda draft: (draft.label != positive, draft.label, -draft.certainty))
-    return assemble(inputs, output, [*ordered, Draft(None, int(sizes.argmax()), 0.0)])
+    return assemble(inputs, output, [*ordered, ClassRule(None, int(sizes.argmax()), 0.0)])

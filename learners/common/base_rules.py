@@ -26,7 +26,7 @@ HEADING = "Support and precision were measured when the rules were learned. An e
 
 
 @dataclass(frozen=True, eq=False)
-class Expert:
+class BaseRules:
     """A file, and its reading of the training rows. With `refit`, its rules stay and only their numbers change."""
 
     source: Source
@@ -87,7 +87,7 @@ class Expert:
 
 def consult(
     frame: pd.DataFrame, source: Source, model: RuleBase, options: TableOptions, refit: bool
-) -> tuple[Dataset, Expert]:
+) -> tuple[Dataset, BaseRules]:
     """The training table as a file reads it. Its formulas can be learned from, as if they were inputs."""
     notes: list[str] = []
     at, column, rows, y = read_labels(frame, model, options.target, notes)
@@ -104,7 +104,7 @@ def consult(
             f"the table must hold {'every class' if output.categories else 'two values'} of {output.name}."
         )
     columns = read_inputs(frame.iloc[rows], model.inputs)
-    expert = Expert(source, model, output, columns, len(rows), refit)
+    expert = BaseRules(source, model, output, columns, len(rows), refit)
     if (replaced := [rule.name for rule in expert.rules if not rule.locked]) and not refit:
         notes.append(f'Replacing the rules that are not marked "locked": {listed(replaced)}.')
     offered = _offered(expert, [column, *(find_column(frame, name) for name in options.ignore)], notes)
@@ -119,7 +119,7 @@ def consult(
     return Dataset(inputs, values, output, column, y, rows.astype(np.intp), prints, tuple(notes)), expert
 
 
-def _offered(expert: Expert, unwanted: list[Hashable], notes: list[str]) -> list[tuple[Input, Floats]]:
+def _offered(expert: BaseRules, unwanted: list[Hashable], notes: list[str]) -> list[tuple[Input, Floats]]:
     """The inputs and formulas that a new rule may test."""
     model = expert.model
     graph, formulas = RuleGraph(model), formula_values(model, expert.columns, expert.count)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.common.base_rules import Expert
+from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.design import Design
 from fuzzykb.model import Input, Label, Output, Reasoning
 from fuzzykb.model.cells import Floats, Integers
@@ -31,7 +31,7 @@ class Task:
     progress: Progress
     notes: list[str] = field(default_factory=list)
     selected: bool = False
-    expert: Expert | None = None
+    expert: BaseRules | None = None
     dropped: tuple[str, ...] = ()
     positive: Label | None = None
 

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.common.assembly import Draft, assemble
+from fuzzykb.learners.common.assembly import ClassRule, assemble
 from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.common.trends import Trends
 from fuzzykb.learners.cosine.farthest import farthest_pair
-from fuzzykb.learners.cosine.similarity import Score, Space, unit_length
+from fuzzykb.learners.cosine.similarity import ScaledPatients, Score, unit_length
 from fuzzykb.model import Input, Is, Let, Reasoning, RuleBase, Term
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import name_key, show
@@ -94,7 +94,7 @@ def fit(task: Task, options: Options) -> RuleBase:
     sizes = np.bincount(y, task.weights, task.classes)
     weights = task.weights / sizes[y] if options.balanced else task.weights
     weights, default = weights / weights.mean(), int(sizes.argmax())
-    space = Space.of(task.data.inputs, values)
+    space = ScaledPatients.of(task.data.inputs, values)
     points = space.points(np.where(np.isnan(values), np.nanmedian(values, axis=1, keepdims=True), values))
     drawn = space.points(_gaps_drawn(values, task.rng))
     words = [show(category.label) for category in output.categories]
@@ -113,11 +113,13 @@ def fit(task: Task, options: Options) -> RuleBase:
         name = _free_name("score" if shared else f"score_{words[label]}", task)
         lets.append(Let(name, terms=tuple(terms.values()), formula=score.formula(), comment=_ABOUT_SCORE))
         for at, term in terms.items():
-            rules.append(Draft(Is(name, term.name), at, name=term.name))
+            rules.append(ClassRule(Is(name, term.name), at, name=term.name))
             degrees[at] = membership(term, scores)
         task.progress((label + 1) / task.classes)
     cut = best_cut(degrees, y, weights, default) if options.cut is None else options.cut
-    return replace(assemble(task.data.inputs, output, [*rules, Draft(None, default, cut)]), lets=tuple(lets))
+    return replace(
+        assemble(task.data.inputs, output, [*rules, ClassRule(None, default, cut)]), lets=tuple(lets)
+    )
 
 
 def _check(task: Task, options: Options) -> None:
@@ -129,14 +131,16 @@ def _check(task: Task, options: Options) -> None:
         task.notes.append(f"With extremes {options.extremes}, the formula may give away a patient's record.")
 
 
-def _directions(task: Task, space: Space, points: Floats) -> Floats:
+def _directions(task: Task, space: ScaledPatients, points: Floats) -> Floats:
     """By (class, axis): 1 or -1 where the class is clearly commoner at one end, and else 0."""
     owners = [at for at, _ in space.axes]
     values = np.where(np.isnan(task.data.values[owners]), np.nan, points.T)
     return Trends.of((Input(""),) * len(owners), values, task.data.y, task.classes).directions.astype(float)
 
 
-def _score(space: Space, points: Floats, y: Integers, label: int, options: Options, shown: Floats) -> Score:
+def _score(
+    space: ScaledPatients, points: Floats, y: Integers, label: int, options: Options, shown: Floats
+) -> Score:
     members = y == (options.classifier - 1 if options.classifier else label)
     pair = np.array(references(points, members, options.extremes))
     if options.true_cosine:

@@ -23,7 +23,7 @@ def unit_length(points: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Space:
+class ScaledPatients:
     """An axis is a numeric input, or whether a categorical one has one of its categories."""
 
     inputs: tuple[Input, ...]
@@ -31,7 +31,7 @@ class Space:
     maxima: Floats
 
     @classmethod
-    def of(cls, inputs: tuple[Input, ...], values: Floats) -> "Space":
+    def of(cls, inputs: tuple[Input, ...], values: Floats) -> "ScaledPatients":
         axes: list[tuple[int, int | None]] = []
         for at, variable in enumerate(inputs):
             count = len(variable.categories)
@@ -70,7 +70,7 @@ class Space:
 class Score:
     """`factors` are rounded and in the patient's units. `by_length` makes the dot product a cosine."""
 
-    space: Space
+    space: ScaledPatients
     factors: Floats
     by_length: bool
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci.method import class_shares
-from fuzzykb.learners.common.assembly import Draft, assemble
+from fuzzykb.learners.common.assembly import ClassRule, assemble
 from fuzzykb.learners.common.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.common.colony import Pheromone, entropy, prune, sensitivity_times_specificity
 from fuzzykb.learners.common.cuts import crisp_candidates, crisp_condition
@@ -171,7 +171,9 @@ def _as_model(task: Task, candidates: Candidates, rules: Integers, labels: Integ
     members = np.eye(task.classes, dtype=np.float32)[task.data.y]
     counted_by_rule = decided(firings(used.degrees(task.filled), rules), members)
     drafts = [
-        Draft(None if rule is None else crisp_condition(used, rule), label, comment=_comment(counts, label))
+        ClassRule(
+            None if rule is None else crisp_condition(used, rule), label, comment=_comment(counts, label)
+        )
         for rule, label, counts in zip([*rules, None], labels.tolist(), counted_by_rule, strict=True)
     ]
     return assemble(task.data.inputs, task.output(Reasoning.FIRST_MATCH), drafts)

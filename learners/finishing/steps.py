@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzykb.engine.trace import firing_bounds, known
 from fuzzykb.graph import RuleGraph
-from fuzzykb.learners.common.base_rules import Expert
+from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS, share_words, support_words
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.finishing.limits import with_limits, with_positive
@@ -76,7 +76,7 @@ def _with_possible_range(variable: Input) -> Input:
     return replace(variable, range=(0.0, math.inf) if variable.range and variable.range[0] >= 0 else None)
 
 
-def finish_around(model: RuleBase, task: Task, expert: Expert) -> RuleBase:
+def finish_around(model: RuleBase, task: Task, expert: BaseRules) -> RuleBase:
     """For an expert's file with learned or refitted rules in it. Its locked rules stay as they are."""
     model = replace(model, rules=_named(model.rules))
     measured = zip(model.rules_for(expert.output), expert.firings(model), strict=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzykb.learners.common.base_rules import Expert
+from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.model import Input, Number, RuleBase
 from fuzzykb.model.cells import Column, Floats
 from fuzzykb.model.expressions import variables_in, walk
@@ -18,12 +18,12 @@ NOISE = 1e-9
 class Sweep:
     """`expert` reads made-up patients. Risk may not fall from those at `before` to those at `after`."""
 
-    expert: Expert
+    expert: BaseRules
     before: np.typing.NDArray[np.intp]
     after: np.typing.NDArray[np.intp]
 
     @classmethod
-    def of(cls, expert: Expert) -> "Sweep | None":
+    def of(cls, expert: BaseRules) -> "Sweep | None":
         model, output = expert.model, expert.output
         rows = np.linspace(0, expert.count - 1, min(_PATIENTS, expert.count)).astype(np.intp)
         known = np.array([column.values for column in expert.columns]).reshape(-1, expert.count)

@@ -10,7 +10,7 @@ from fuzzykb.engine.trace import Tracer
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.aci.method import certainty, class_shares
 from fuzzykb.learners.common.additive import Additive
-from fuzzykb.learners.common.base_rules import Expert
+from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.refit.monotonicity import NOISE, Sweep, nearest_allowed
 from fuzzykb.model import Call, Choice, Conclusion, Formula, Let, Number, Reasoning, RuleBase
@@ -23,7 +23,7 @@ _RIDGE = 0.25
 Place = tuple[int, Conclusion]
 
 
-def refit(task: Task, expert: Expert) -> RuleBase:
+def refit(task: Task, expert: BaseRules) -> RuleBase:
     output, rules = expert.output, expert.rules
     ways = {Reasoning.SINGLE_WINNER: _certainties, Reasoning.POINTS: _points, Reasoning.SUGENO: _coefficients}
     if output.reasoning not in ways:
@@ -42,11 +42,13 @@ def refit(task: Task, expert: Expert) -> RuleBase:
     return replace(expert.model, rules=tuple(changed.get(rule.name, rule) for rule in expert.model.rules))
 
 
-def _classes(expert: Expert, places: list[Place]) -> list[int]:
+def _classes(expert: BaseRules, places: list[Place]) -> list[int]:
     return [expert.output.position(c.label) if expert.output.categories else 0 for _, c in places]
 
 
-def _certainties(task: Task, expert: Expert, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
+def _certainties(
+    task: Task, expert: BaseRules, every: list[Place], free: list[Place]
+) -> Iterator[Conclusion]:
     firings = expert.firings()[[at for at, _ in free]]
     grades = certainty(
         firings @ class_shares(task.data.y, task.weights, task.classes), np.array(_classes(expert, free))
@@ -80,12 +82,12 @@ def _certainties(task: Task, expert: Expert, every: list[Place], free: list[Plac
     return (replace(place[1], weight=weights[place]) for place in free)
 
 
-def _note_held(task: Task, expert: Expert, place: Place) -> None:
+def _note_held(task: Task, expert: BaseRules, place: Place) -> None:
     name = expert.rules[place[0]].name
     task.notes.append(f"This table pulls rule {name} against the file's direction of risk, which was kept.")
 
 
-def _points(task: Task, expert: Expert, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
+def _points(task: Task, expert: BaseRules, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
     output, y, firings = expert.output, task.data.y, expert.firings()
     if output.categories and output.doubling is None:
         raise FuzzyKBError(
@@ -151,7 +153,9 @@ def _with_coefficient(term: Formula, value: float) -> Formula:
     return replace(term, when_true=Number(value)) if isinstance(term, Choice) else Number(value)
 
 
-def _coefficients(task: Task, expert: Expert, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
+def _coefficients(
+    task: Task, expert: BaseRules, every: list[Place], free: list[Place]
+) -> Iterator[Conclusion]:
     """Least squares on the number that leads each term. A class's score aims at 1 for its own patients, else -1."""
     terms = [(place, at, term) for place in every for at, term in enumerate(_terms(place[1].formula))]
     # Of two classes, one whose formula is just 0 is the scale's fixed point.
@@ -199,7 +203,7 @@ def _coefficients(task: Task, expert: Expert, every: list[Place], free: list[Pla
         yield replace(place[1], formula=Call("+", tuple(found)) if found[1:] else found[0])
 
 
-def _weighted_values(expert: Expert, rules: list[int], formulas: list[Formula]) -> Floats:
+def _weighted_values(expert: BaseRules, rules: list[int], formulas: list[Formula]) -> Floats:
     """Each formula's value x its rule's share of the weight; NaN where either is unknown."""
     # No name in a file can hold a NUL.
     lets = tuple(Let(f"\0{at}", formula=formula) for at, formula in enumerate(formulas))

@@ -15,7 +15,7 @@ from fuzzykb.model.cells import Floats, Integers
 Flags = NDArray[np.bool_]
 
 
-class Entry(NamedTuple):
+class CardEntry(NamedTuple):
     """A premise that adds to one class's total, or with a `sign` of -1 takes from it."""
 
     premise: Premise
@@ -80,7 +80,7 @@ class ShapeConstraints:
                 flags |= self.trends.contradicted(owners, sign * shapes)
         return found
 
-    def contrary(self, entries: list[Entry], coefficients: Floats) -> set[Entry]:
+    def contrary(self, entries: list[CardEntry], coefficients: Floats) -> set[CardEntry]:
         """The entries that make a total, along one of their inputs, contradict what that input shows alone."""
         parts = [
             (entry, part, size)
@@ -99,7 +99,7 @@ class ShapeConstraints:
         )
         return {entry for (entry, *_), is_cause in zip(parts, alone & together, strict=True) if is_cause}
 
-    def admits(self, entries: list[Entry], joining: Entry) -> bool:
+    def admits(self, entries: list[CardEntry], joining: CardEntry) -> bool:
         if len({entry.premise for entry in (*entries, joining)}) > self.most_premises:
             return False
         for part in joining.premise:
@@ -114,7 +114,7 @@ class ShapeConstraints:
         owners = [self.ramps.tests[part.test].owner for part in joining.premise]
         return all(self._turns_once([*own, joining], owner) for owner in owners)
 
-    def _turns_once(self, entries: list[Entry], owner: int) -> bool:
+    def _turns_once(self, entries: list[CardEntry], owner: int) -> bool:
         """Whether a class's total turns at most once along an input, with no stretch pulled both ways."""
         tests = self.ramps.tests
         parts = [(p.test, e.direction(p)) for e in entries for p in e.premise if tests[p.test].owner == owner]

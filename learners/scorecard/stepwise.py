@@ -12,7 +12,7 @@ import numpy as np
 from fuzzykb.learners.common.additive import Additive, Fit
 from fuzzykb.learners.common.candidates import Degrees, with_average_in_gaps
 from fuzzykb.learners.common.task import Progress
-from fuzzykb.learners.scorecard.constraints import Entry, Flags, ShapeConstraints
+from fuzzykb.learners.scorecard.constraints import CardEntry, Flags, ShapeConstraints
 from fuzzykb.learners.scorecard.ramps import Part, Premise
 from fuzzykb.model.cells import Floats, Integers
 
@@ -34,8 +34,8 @@ _MOST_ALIKE, _MOST_LIKENESS = 3, 0.9
 class _Move(NamedTuple):
     gain: float
     label: int
-    leaving: Entry | None
-    joining: Entry | None
+    leaving: CardEntry | None
+    joining: CardEntry | None
 
 
 class Shelf(NamedTuple):
@@ -56,9 +56,9 @@ class Stepwise:
         self._constraints, self.ramps, self.model = constraints, constraints.ramps, model
         self._singles = self._shelf([(Part(at),) for at in range(len(table))], table)
         self._strictness = 1.0
-        self._prices: dict[Entry, float] = {}
+        self._prices: dict[CardEntry, float] = {}
         self._rows: dict[Premise, Degrees] = {}
-        self.entries: list[Entry] = []
+        self.entries: list[CardEntry] = []
         self.fit = model.fit(
             np.ones((model.width, table.shape[1])), np.arange(model.width), np.zeros(model.width)
         )
@@ -144,7 +144,7 @@ class Stepwise:
         width = self.model.width
         return np.asarray(self.fit.coefficients[width:] ** 2 / self.fit.covariance.diagonal()[width:])
 
-    def _cost(self, entries: list[Entry], fit: Fit) -> float:
+    def _cost(self, entries: list[CardEntry], fit: Fit) -> float:
         prices = self._strictness * sum(self._prices[entry] for entry in entries)
         # A class with no rule could never be told from the rest, so any first rule for it is an improvement.
         bare = self.model.width - len({entry.label for entry in entries})
@@ -160,7 +160,7 @@ class Stepwise:
                 return True
         return False
 
-    def _trials(self, moves: list[_Move]) -> Iterator[list[Entry]]:
+    def _trials(self, moves: list[_Move]) -> Iterator[list[CardEntry]]:
         """The entries after each move that is allowed. Many classes first try each one's best move together."""
         if self.model.width > _FEW_CLASSES:
             entries, moved = self.entries, set()
@@ -172,7 +172,7 @@ class Stepwise:
                 yield entries
         yield from (after for move in moves if (after := self._after(self.entries, move)) is not None)
 
-    def _after(self, entries: list[Entry], move: _Move) -> list[Entry] | None:
+    def _after(self, entries: list[CardEntry], move: _Move) -> list[CardEntry] | None:
         staying = [entry for entry in entries if entry != move.leaving]
         if move.joining is None:
             return staying
@@ -181,7 +181,7 @@ class Stepwise:
             return None
         return [*staying, move.joining]
 
-    def _repeats(self, entries: list[Entry], joining: Entry) -> bool:
+    def _repeats(self, entries: list[CardEntry], joining: CardEntry) -> bool:
         """Whether a ramp says much the same as others on its input. A ridge penalty rewards such copies."""
         first, *others = (
             [self.ramps.tests[part.test].owner for part in entry.premise] for entry in (joining, *entries)
@@ -196,7 +196,7 @@ class Stepwise:
         likeness = np.corrcoef(self._rows[joining.premise], alike)[0, 1:]
         return len(alike) >= _MOST_ALIKE or bool(likeness.max() > _MOST_LIKENESS)
 
-    def _refit(self, entries: list[Entry]) -> tuple[list[Entry], Fit]:
+    def _refit(self, entries: list[CardEntry]) -> tuple[list[CardEntry], Fit]:
         """Without any entry that the others push to the wrong sign, or that contradicts its input's trend."""
         width = self.model.width
         known = dict(zip(self.entries, self.fit.coefficients[width:].tolist(), strict=True))
@@ -245,7 +245,7 @@ class Stepwise:
             looks = np.argpartition(-gains, min(_LOOKS_PER_STEP, gains.size) - 1, axis=None)[:_LOOKS_PER_STEP]
             for at, place in zip(*np.unravel_index(np.sort(looks), gains.shape), strict=True):
                 if gains[at, place] > (least_gain / 2 if own or place else -np.inf):
-                    joining = Entry(shelf.premises[at], label, 1 if slope[at, place] > 0 else -1)
+                    joining = CardEntry(shelf.premises[at], label, 1 if slope[at, place] > 0 else -1)
                     self._prices.setdefault(joining, float(prices[at, place]))
                     if joining.premise not in self._rows:
                         self._rows[joining.premise] = shelf.rows[at].copy()

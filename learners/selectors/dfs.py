@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fuzzykb.learners.common.task import Task
-from fuzzykb.learners.selectors.fitness import SelectorOptions, Wrapper, flipped
+from fuzzykb.learners.selectors.fitness import SelectorOptions, SubsetFitness, flipped
 from fuzzykb.model.cells import Floats, Integers
 
 TITLE = "DFS"
@@ -16,7 +16,7 @@ _BINS = 32
 
 
 def select(task: Task, options: Options) -> Integers:
-    wrapper, apart = Wrapper(task, options), 1 - overlaps(task)
+    wrapper, apart = SubsetFitness(task, options), 1 - overlaps(task)
     ranking = np.argsort(-apart, kind="stable")
     trials = ranking.argsort() <= np.arange(wrapper.most)[:, None]
     best, least = trials[0], np.inf

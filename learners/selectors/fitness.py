@@ -29,7 +29,7 @@ class SelectorOptions:
     )
 
 
-class Wrapper:
+class SubsetFitness:
     """Judges a subset by a ridge model's generalised cross-validation error, which has a closed form.
 
     Subsets are given as masks by (subset, input).

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzykb.learners.common.options import option
 from fuzzykb.learners.common.task import Progress, Task
-from fuzzykb.learners.selectors.fitness import SelectorOptions, Wrapper
+from fuzzykb.learners.selectors.fitness import SelectorOptions, SubsetFitness
 from fuzzykb.model.cells import Bools, Floats, Integers
 
 # From the positions by (agent, input), best agent first, and the share of the search that is done.
@@ -24,7 +24,7 @@ class SwarmOptions(SelectorOptions):
 
 
 def select_by(move: Move, task: Task, options: SwarmOptions) -> Integers:
-    wrapper = Wrapper(task, options)
+    wrapper = SubsetFitness(task, options)
     start = starting_positions(wrapper.strengths(), wrapper.most, options.agents, task.rng)
     if wrapper.most < wrapper.count:
         # Among thousands of inputs, a group that starts at random never gets as far as a greedy choice does.

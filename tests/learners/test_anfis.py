@@ -9,8 +9,8 @@ import fuzzykb
 from fuzzykb.learners.anfis import genetic as anfis_ga
 from fuzzykb.learners.anfis import hybrid
 from fuzzykb.learners.anfis import method as anfis
-from fuzzykb.learners.anfis.network import Network, Objective
-from fuzzykb.learners.config import Recipe
+from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
+from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.tables import prepare
 
 both_methods = pytest.mark.parametrize("method", ["anfis", "anfis-ga"])
@@ -32,20 +32,22 @@ def curved(rows=400, classes=0):
 
 
 def trained(frame, **options):
-    return anfis.trained(Recipe("anfis").start(prepare(frame)), anfis.Options(**options), lambda share: None)
+    return anfis.trained(
+        LearnerConfig("anfis").start(prepare(frame)), anfis.Options(**options), lambda share: None
+    )
 
 
 def random_problem(classes):
     rng = np.random.default_rng(0)
     columns, goals = np.vstack([np.ones(50), rng.normal(size=(3, 50))]), rng.choice([-1.0, 1.0], (2, 50))
     objective = Objective(columns[1:3], columns, goals, rng.dirichlet(np.ones(50)), classes, 0.1, 0.02)
-    return Network(
+    return SugenoNetwork(
         rng.normal(size=(3, 2)), rng.uniform(0.5, 2, (3, 2)), rng.normal(size=(2, 3, 4))
     ), objective
 
 
 def test_the_five_layers_by_hand():
-    network = Network(
+    network = SugenoNetwork(
         np.array([[0.0], [3.0]]), np.array([[1.0], [1.0]]), np.array([[[1.0, 2.0], [10.0, -1.0]]])
     )
     # At x = 1 the rules fire to exp(-0.5) and exp(-2), and give 3 and 9.

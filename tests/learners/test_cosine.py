@@ -10,12 +10,12 @@ from scipy.spatial.distance import cdist
 import fuzzykb
 from fuzzykb.learners.cosine import method as cosine
 from fuzzykb.learners.cosine.farthest import farthest_pair
-from fuzzykb.learners.cosine.similarity import Space
+from fuzzykb.learners.cosine.similarity import ScaledPatients
 from fuzzykb.model import Input
 
 VALUES = np.array([[2.0, 4, 8, 10], [20, 10, 40, 50]])
 ILL = np.array([False, False, True, True])
-SPACE = Space.of((Input("a"), Input("b")), VALUES)
+SPACE = ScaledPatients.of((Input("a"), Input("b")), VALUES)
 POINTS = SPACE.points(VALUES)
 
 

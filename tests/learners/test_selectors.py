@@ -8,9 +8,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import fuzzykb
 from fuzzykb.estimators import SELECTOR_CLASSES
 from fuzzykb.learners import SELECTORS
-from fuzzykb.learners.config import Recipe
-from fuzzykb.learners.selectors import coa, dfs, swarm, woa
-from fuzzykb.learners.selectors import fitness as wrapper
+from fuzzykb.learners.config import LearnerConfig
+from fuzzykb.learners.selectors import coa, dfs, fitness, swarm, woa
 from fuzzykb.tables import prepare
 
 every_selector = pytest.mark.parametrize("name", SELECTORS)
@@ -25,7 +24,7 @@ def planted(rows=300, columns=80, numeric=False):
 
 
 def task_for(frame, select=None, **options):
-    return Recipe("aci", select, 0, options).start(prepare(frame))
+    return LearnerConfig("aci", select, 0, options).start(prepare(frame))
 
 
 def kept(frame, select, **options):
@@ -59,10 +58,10 @@ def test_gaps_are_no_reason_to_keep_an_input(name):
 
 @pytest.mark.parametrize("stored", [0, 3000])
 def test_fitness_is_a_ridge_models_error_and_the_share_kept(stored, monkeypatch):
-    monkeypatch.setattr(wrapper, "_MOST_STORED_COLUMNS", stored)
+    monkeypatch.setattr(fitness, "_MOST_STORED_COLUMNS", stored)
     frame = planted(100, 50, numeric=True)
     masks = np.array([np.isin(np.arange(50), subset) for subset in ([3], [3, 17, 20], [])])
-    judge, expected = wrapper.Wrapper(task_for(frame), wrapper.SelectorOptions(alpha=0.8)), []
+    judge, expected = fitness.SubsetFitness(task_for(frame), fitness.SelectorOptions(alpha=0.8)), []
     scaled = (frame - frame.mean()) / frame.std(ddof=0)
     for mask in masks[:2]:
         columns = scaled.iloc[:, :50].loc[:, mask]
@@ -99,7 +98,7 @@ def test_whale_equations_by_hand():
 
 @pytest.mark.parametrize("move", [coa.move, woa.move])
 def test_a_swarm_beats_as_many_random_subsets(move):
-    judge = wrapper.Wrapper(task_for(planted()), wrapper.SelectorOptions(max_inputs=20))
+    judge = fitness.SubsetFitness(task_for(planted()), fitness.SelectorOptions(max_inputs=20))
     for seed in range(3):
         rng = np.random.default_rng(seed)
         # Neither is told which inputs are strong.

@@ -30,7 +30,7 @@ _STRAY_SHARE = 0.02
 _SEXES = ({"m", "f"}, {"male", "female"}, {"man", "woman"})
 
 
-class Choice(NamedTuple):
+class TargetChoice(NamedTuple):
     column: ColumnProfile
     note: str | None = None
 
@@ -40,16 +40,18 @@ def choose_target(frame: pd.DataFrame, options: TableOptions = NO_TABLE_OPTIONS)
     return choose(profile_table(frame, options), options).column.column
 
 
-def choose(columns: list[ColumnProfile], options: TableOptions) -> Choice:
+def choose(columns: list[ColumnProfile], options: TableOptions) -> TargetChoice:
     if not columns or not len(columns[0].numbers):
         raise FuzzyKBError("the table has no rows to learn from")
     if options.target is None:
         column, reason = _guess([column for column in columns if "ignore" not in column.asked])
-        return Choice(column, f'Took "{column.name}" as the target: {reason}. --target COL chooses another.')
+        return TargetChoice(
+            column, f'Took "{column.name}" as the target: {reason}. --target COL chooses another.'
+        )
     column = columns[require_position([column.column for column in columns], options.target)]
     if "ignore" in column.asked:
         raise FuzzyKBError(f'"{column.name}" is the target, so {flag("ignore", column.name)} can\'t apply')
-    return Choice(column)
+    return TargetChoice(column)
 
 
 def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> tuple[Variable, Floats]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import tidy
-from fuzzykb.tables.readers.grid import Grid, Record, Source, gather
+from fuzzykb.tables.readers.grid import Grid, Record, TableSource, gather
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
@@ -21,7 +21,7 @@ def is_arff(text: str) -> bool:
     return first.lower().startswith(("@relation", "@attribute"))
 
 
-def read_arff(text: str, source: Source) -> Grid:
+def read_arff(text: str, source: TableSource) -> Grid:
     """Declared types are not used, so that the file reads as the same table in CSV does."""
     lines = ((at, line.strip()) for at, line in enumerate(text.split("\n"), 1))
     lines = ((at, line) for at, line in lines if line and not line.startswith("%"))
@@ -35,7 +35,7 @@ def read_arff(text: str, source: Source) -> Grid:
     raise FuzzyKBError(f"{source.name} starts as an ARFF file, but lacks its @attribute or @data lines")
 
 
-def _records(lines: Iterator[tuple[int, str]], width: int, source: Source) -> Iterator[Record]:
+def _records(lines: Iterator[tuple[int, str]], width: int, source: TableSource) -> Iterator[Record]:
     mended, weighted = [], []
     for at, line in lines:
         if line.startswith("{"):
@@ -57,7 +57,7 @@ def _records(lines: Iterator[tuple[int, str]], width: int, source: Source) -> It
         source.notes.append(f"Left out the weight of a row on {source.lines(weighted)}.")
 
 
-def _fields(line: str, at: int, source: Source) -> list[str]:
+def _fields(line: str, at: int, source: TableSource) -> list[str]:
     fields, start = [], 0
     while field := _FIELD.match(line, start):
         fields.append(_unquoted(field[1]))

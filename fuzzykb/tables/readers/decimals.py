@@ -6,18 +6,20 @@ import numpy as np
 
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed, show
-from fuzzykb.tables.readers.grid import Grid, Source
+from fuzzykb.tables.readers.grid import Grid, TableSource
 from fuzzykb.tables.readers.spellings import Numbers, Spellings, Trait
 
 
-def may_group_by_points(columns: Sequence[Numbers | Spellings], grid: Grid, source: Source) -> bool:
+def may_group_by_points(columns: Sequence[Numbers | Spellings], grid: Grid, source: TableSource) -> bool:
     """Whether anything suggests that `1.234` could be a thousand."""
     marks = {source.options.decimal, *source.shown_marks.values(), *source.used_marks.values()}
     has_commas = any(isinstance(c, Spellings) and _own_mark(c, source) == "," for c in columns)
     return "," in marks or has_commas or grid.separator == ";"
 
 
-def settle_numbers(columns: dict[str, Numbers | Spellings], grid: Grid, source: Source) -> dict[str, Floats]:
+def settle_numbers(
+    columns: dict[str, Numbers | Spellings], grid: Grid, source: TableSource
+) -> dict[str, Floats]:
     """The number that each distinct text spells, or NaN. A column's own evidence comes before the table's."""
     marks = {name: _own_mark(c, source) or source.shown_marks.get(name) for name, c in columns.items()}
     source.shown_marks = marks
@@ -75,7 +77,7 @@ def _is_numeric(column: Spellings) -> bool:
     return bool(numeric.sum() >= words.sum() or numeric[column.codes].sum() >= words[column.codes].sum())
 
 
-def _own_mark(column: Numbers | Spellings, source: Source) -> str | None:
+def _own_mark(column: Numbers | Spellings, source: TableSource) -> str | None:
     """The decimal mark that nearly all of a column's unmistakable numbers use."""
     # A file's stored numbers say nothing about how its text cells were typed.
     points_count = not source.stores_numbers

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.tables.readers.dialect import sniff
-from fuzzykb.tables.readers.grid import FEW_CELLS, Grid, Record, Source, gather
+from fuzzykb.tables.readers.grid import FEW_CELLS, Grid, Record, TableSource, gather
 from fuzzykb.tables.readers.header import find_layout, head_of
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
@@ -25,7 +25,7 @@ class Form(NamedTuple):
     names: list[str]
 
 
-def read_delimited(text: str, source: Source) -> tuple[Grid, Form]:
+def read_delimited(text: str, source: TableSource) -> tuple[Grid, Form]:
     if text.startswith("```"):  # copied with its code fence
         text = re.sub(r"(?m)^```.*", "", text)
     if declared := _SEP_LINE.match(text):
@@ -42,7 +42,7 @@ def read_delimited(text: str, source: Source) -> tuple[Grid, Form]:
     return grid or gather(chain(head[start:], records), names, source, separator), form
 
 
-def read_more(text: str, form: Form, line: int, source: Source) -> Grid:
+def read_more(text: str, form: Form, line: int, source: TableSource) -> Grid:
     """A later piece of a file, which starts at `line`."""
     text = _trimmed(text, form.separator, form.quote)
     records = _records(text, form.separator, form.quote, source, line)
@@ -64,7 +64,7 @@ def _lines(text: str) -> Iterator[str]:
     return map(re.Match.group, _LINE.finditer(text))
 
 
-def _records(text: str, separator: str, quote: str, source: Source, first: int = 1) -> Iterator[Record]:
+def _records(text: str, separator: str, quote: str, source: TableSource, first: int = 1) -> Iterator[Record]:
     reader = csv.reader(
         _lines(text), delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
     )

@@ -14,7 +14,7 @@ from fuzzykb.tables.profiling.identifiers import has_identifier_name, is_identif
 from fuzzykb.tables.profiling.kinds import USUAL_CATEGORIES
 from fuzzykb.tables.profiling.profiles import ColumnProfile, profile_cells
 from fuzzykb.tables.readers.decimals import may_group_by_points, settle_numbers
-from fuzzykb.tables.readers.grid import Grid, Source, extent
+from fuzzykb.tables.readers.grid import Grid, TableSource, extent
 from fuzzykb.tables.readers.rows import FileColumn, UnitChange, patient_rows
 from fuzzykb.tables.readers.spellings import Mask, Numbers, Spellings, Trait, spell
 from fuzzykb.tables.statements import UNITS
@@ -70,7 +70,7 @@ class FileTable(TableView):
         return frame
 
 
-def to_table(grid: Grid, source: Source) -> FileTable:
+def to_table(grid: Grid, source: TableSource) -> FileTable:
     if not len(grid.lines):
         return FileTable({}, 0, {})
     # Each column's text is let go as soon as it is sorted out.
@@ -117,7 +117,7 @@ def _are_counts(numbers: Numbers) -> bool:
     return numbers.are_integers and bool(numbers.values.min() >= 0)
 
 
-def _clear_strays(columns: list[FileColumn], grid: Grid, source: Source) -> None:
+def _clear_strays(columns: list[FileColumn], grid: Grid, source: TableSource) -> None:
     """A few values past the last name are jottings, unless a stray separator could have pushed them there."""
     width = extent(grid.names)
     for at in range(width, len(columns)) if grid.separator and width else ():
@@ -149,7 +149,7 @@ def _would_fit(strays: Spellings, last: FileColumn) -> Mask:
     return (2 * low - high <= strays.point) & (strays.point <= 2 * high - low)
 
 
-def _column_names(columns: list[FileColumn], grid: Grid, source: Source) -> dict[str, int]:
+def _column_names(columns: list[FileColumn], grid: Grid, source: TableSource) -> dict[str, int]:
     """Each column's position by its name. One that has neither a name nor a value is dropped."""
     names, places = [], []
     unit_names = [key for key in map(str.casefold, grid.names) if UNIT_WORD.fullmatch(key)]

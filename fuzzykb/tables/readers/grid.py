@@ -23,7 +23,7 @@ _BLOCK_CELLS, _BLOCK_ROWS = 200_000, 200
 
 
 @dataclass
-class Source:
+class TableSource:
     """The file being read, and the notes so far. A workbook has rows where a text file has lines."""
 
     name: str
@@ -88,7 +88,9 @@ def stored_text(cell: object) -> str:
     return "" if cell is None else show(plain(cell))
 
 
-def gather(records: Iterable[Record], names: list[str], source: Source, separator: str | None = None) -> Grid:
+def gather(
+    records: Iterable[Record], names: list[str], source: TableSource, separator: str | None = None
+) -> Grid:
     """Rows as columns. A row that doesn't fit the header is an error, since its cells may have shifted."""
     width, needed = len(names), extent(names)
     lines: list[int] = []

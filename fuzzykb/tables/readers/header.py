@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import MARKERS
 from fuzzykb.model.names import name_key, tidy
-from fuzzykb.tables.readers.grid import Record, Source, extent
+from fuzzykb.tables.readers.grid import Record, TableSource, extent
 from fuzzykb.tables.readers.row_kinds import FIGURE, has_numbers, is_number, is_simple, is_unit, is_units_row
 from fuzzykb.tables.units import stated_unit
 from fuzzykb.units.conversions import header_unit, without_unit
@@ -53,7 +53,7 @@ def head_of(records: Iterator[Record]) -> list[Record]:
     return head
 
 
-def find_layout(head: list[Record], source: Source) -> Layout:
+def find_layout(head: list[Record], source: TableSource) -> Layout:
     """Tell titles, the header and a row of units from the patients, and note what is skipped."""
     rows = [
         _Row(at, line, fields, [cell if is_simple(cell) else name_key(cell) for cell in fields])
@@ -127,7 +127,7 @@ def _is_patient(row: _Row, numeric: set[int]) -> bool:
     return numbers > sum(key not in MARKERS and not is_number(key) for key in keys)
 
 
-def _named_header(rows: list[_Row], source: Source) -> _Row | None:
+def _named_header(rows: list[_Row], source: TableSource) -> _Row | None:
     """The row that holds most of the names we were told of, or pandas' own 0, 1, 2."""
     wanted = {name_key(name) for name in source.options.columns or source.expected}
     hits = {row.at: len(wanted.intersection(_bare_keys(row))) for row in rows} if wanted else {}
@@ -175,7 +175,7 @@ def _header_above_numbers(rows: list[_Row], numeric: set[int], width: int) -> _R
     return max(named, key=merit, default=None)
 
 
-def _header_above_words(rows: list[_Row], source: Source) -> _Row | None:
+def _header_above_words(rows: list[_Row], source: TableSource) -> _Row | None:
     if source.options.columns:
         return None
     most = max(row.filled for row in rows)
@@ -189,7 +189,7 @@ def _header_above_words(rows: list[_Row], source: Source) -> _Row | None:
     return None if 2 * recurring > header.filled else header
 
 
-def _without_header(rows: list[_Row], numeric: set[int], source: Source) -> Layout:
+def _without_header(rows: list[_Row], numeric: set[int], source: TableSource) -> Layout:
     width = Counter(len(row.fields) for row in rows).most_common(1)[0][0]
     first = next((row for row in rows if row.filled > 1 or width == 1 or _is_patient(row, numeric)), rows[0])
     _note_titles([row for row in rows if row.at < first.at], source)
@@ -205,7 +205,7 @@ def _without_header(rows: list[_Row], numeric: set[int], source: Source) -> Layo
     return Layout(names + [""] * (width - len(names)), first.at)
 
 
-def _take_units_from_titles(titles: list[_Row], names: list[str], source: Source) -> None:
+def _take_units_from_titles(titles: list[_Row], names: list[str], source: TableSource) -> None:
     """As in `Glucose in mmol/L`, or `Units: glucose mmol/L; weight lb`."""
     keys = set(map(name_key, names)) if titles else set()
     for row in titles:
@@ -215,6 +215,6 @@ def _take_units_from_titles(titles: list[_Row], names: list[str], source: Source
                 source.units[key] = unit
 
 
-def _note_titles(titles: list[_Row], source: Source) -> None:
+def _note_titles(titles: list[_Row], source: TableSource) -> None:
     if titles:
         source.notes.append(f"Skipped {source.lines([row.line for row in titles])}, above the table.")

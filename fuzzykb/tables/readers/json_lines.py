@@ -7,7 +7,7 @@ from typing import Any
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import tidy
-from fuzzykb.tables.readers.grid import MOST_CELLS, Grid, Source, gather, stored_text
+from fuzzykb.tables.readers.grid import MOST_CELLS, Grid, TableSource, gather, stored_text
 
 _REMARK = r"[ \t]*(?:```|#|//).*"  # a comment, or the code fence that the text was copied with
 _START = re.compile(rf'(?:{_REMARK}\n|\s)*+\[?\s*\{{\s*["}}]')
@@ -18,7 +18,7 @@ def is_json(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def read_json(text: str, source: Source) -> Grid:
+def read_json(text: str, source: TableSource) -> Grid:
     """A key that an object lacks is an empty cell, and an inner object's keys are named as in `labs.glucose`."""
     source.stores_numbers = True
     try:
@@ -35,7 +35,7 @@ def read_json(text: str, source: Source) -> Grid:
     return gather(records if keys else (), names, source)
 
 
-def _objects(text: str, source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(text: str, source: TableSource) -> Iterator[tuple[int, dict[str, Any]]]:
     text = re.sub(f"(?m)^{_REMARK}", "", text)
     is_list = text.lstrip().startswith("[")
     for line, part in [(1, text)] if is_list else enumerate(text.split("\n"), 1):

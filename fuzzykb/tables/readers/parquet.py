@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.tables.columns import column_name, require_distinct
-from fuzzykb.tables.readers.grid import Source
+from fuzzykb.tables.readers.grid import TableSource
 
 PIECE_CELLS = 1_000_000
 
 
-def read_parquet(stream: IO[bytes], source: Source, whole: bool) -> Iterator[pd.DataFrame]:
+def read_parquet(stream: IO[bytes], source: TableSource, whole: bool) -> Iterator[pd.DataFrame]:
     import pyarrow.parquet  # slow to import, and other formats don't need it
 
     try:
@@ -36,7 +36,7 @@ def read_parquet(stream: IO[bytes], source: Source, whole: bool) -> Iterator[pd.
         raise FuzzyKBError(f"{source.name} is a damaged or unfinished Parquet file") from None
 
 
-def _with_names(frame: pd.DataFrame, source: Source) -> pd.DataFrame:
+def _with_names(frame: pd.DataFrame, source: TableSource) -> pd.DataFrame:
     # A named index is usually the patient's number.
     unnamed = all(name is None or name in frame.columns for name in frame.index.names)
     frame = frame.reset_index(drop=unnamed, allow_duplicates=True)

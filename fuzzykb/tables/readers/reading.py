@@ -19,7 +19,7 @@ from fuzzykb.tables.matching.inputs import view_of
 from fuzzykb.tables.readers.arff import is_arff, read_arff
 from fuzzykb.tables.readers.delimited import read_delimited, read_more
 from fuzzykb.tables.readers.frames import to_table
-from fuzzykb.tables.readers.grid import Grid, Source
+from fuzzykb.tables.readers.grid import Grid, TableSource
 from fuzzykb.tables.readers.json_lines import is_json, read_json
 from fuzzykb.tables.readers.read_options import NO_READ_OPTIONS, ReadOptions
 from fuzzykb.tables.views import TableView
@@ -64,7 +64,7 @@ def read_pieces(
     path: FilePath, options: ReadOptions = NO_READ_OPTIONS, expected: Sequence[str] = (), whole: bool = False
 ) -> Iterator[tuple[TableView, tuple[str, ...]]]:
     """The same rows, some at a time where the file is CSV or Parquet, and each piece's notes."""
-    source, rows = Source(_name_of(path), options, expected), 0
+    source, rows = TableSource(_name_of(path), options, expected), 0
     with reading(path) as stream:
         try:
             for table in _read_tables(stream, source, whole):
@@ -81,7 +81,7 @@ def _name_of(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
-def _read_tables(file: BinaryIO, source: Source, whole: bool) -> Iterator[TableView]:
+def _read_tables(file: BinaryIO, source: TableSource, whole: bool) -> Iterator[TableView]:
     """The libraries of the other formats are slow to import, so each is loaded only for its own."""
     buffered = io.BufferedReader(file)  # type: ignore[type-var]
     is_packed = buffered.peek(2).startswith(b"\x1f\x8b")
@@ -111,13 +111,13 @@ def _read_tables(file: BinaryIO, source: Source, whole: bool) -> Iterator[TableV
         yield from _delimited_pieces(head, stream, source)
 
 
-def _read_text(text: str, source: Source) -> Grid:
+def _read_text(text: str, source: TableSource) -> Grid:
     if is_json(text):
         return read_json(text, source)
     return read_arff(text, source) if is_arff(text) else read_delimited(text, source)[0]
 
 
-def _delimited_pieces(data: bytes, stream: io.BufferedIOBase, source: Source) -> Iterator[TableView]:
+def _delimited_pieces(data: bytes, stream: io.BufferedIOBase, source: TableSource) -> Iterator[TableView]:
     form, line = None, 1
     lines = _line_breaks(data, len(data))
     size = PIECE_BYTES * min(max(1, len(data) // max(1, lines) // _USUAL_LINE_BYTES), _LARGEST_PIECE)
@@ -156,7 +156,7 @@ def _end_of_rows(data: bytes, limit: int, quote: str) -> int:
     return last if quotes % 2 else end
 
 
-def _as_text(data: bytes, source: Source) -> str:
+def _as_text(data: bytes, source: TableSource) -> str:
     text = _decoded(data, source)
     del data
     controls = sum(letter < " " and letter not in "\0\t\n\r\x1a\x1b" for letter in text[:2000])
@@ -167,7 +167,7 @@ def _as_text(data: bytes, source: Source) -> str:
     return text.removesuffix("\x1a")
 
 
-def _decoded(data: bytes, source: Source) -> str:
+def _decoded(data: bytes, source: TableSource) -> str:
     if encoding := source.options.encoding:
         try:
             return data.decode(encoding).removeprefix("\ufeff")
@@ -185,7 +185,7 @@ def _decoded(data: bytes, source: Source) -> str:
     return text
 
 
-def _rest(head: bytes, stream: io.BufferedIOBase, source: Source) -> bytes:
+def _rest(head: bytes, stream: io.BufferedIOBase, source: TableSource) -> bytes:
     held = io.BytesIO()
     while head:
         if held.tell() + len(head) > MOST_HELD_BYTES:

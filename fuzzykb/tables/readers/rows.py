@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import counted, name_key, show
-from fuzzykb.tables.readers.grid import Grid, Source
+from fuzzykb.tables.readers.grid import Grid, TableSource
 from fuzzykb.tables.readers.row_kinds import is_units_row
 from fuzzykb.tables.readers.spellings import Mask, Numbers, Spellings, Trait
 from fuzzykb.tables.units import NO_UNIT, is_same_unit, stated_unit
@@ -32,7 +32,7 @@ class UnitChange(NamedTuple):
     units: dict[int, str]
 
 
-def patient_rows(columns: list[FileColumn], grid: Grid, source: Source) -> tuple[Mask, list[UnitChange]]:
+def patient_rows(columns: list[FileColumn], grid: Grid, source: TableSource) -> tuple[Mask, list[UnitChange]]:
     count = len(grid.lines)
     empty = np.zeros(count, bool)
     empty[_rows_without(columns, count, numbers_only=False)] = True
@@ -81,7 +81,7 @@ def _rows_without(columns: list[FileColumn], count: int, numbers_only: bool) -> 
     return rows
 
 
-def _header_rows(columns: list[FileColumn], grid: Grid, source: Source) -> list[int]:
+def _header_rows(columns: list[FileColumn], grid: Grid, source: TableSource) -> list[int]:
     """Copies of the header. One in another order is an error, since every later row would be misread."""
     named = [c for c, name in zip(columns, grid.names, strict=True) if name]
     spelt = [column for column in named if isinstance(column, Spellings)]
@@ -133,7 +133,7 @@ def _unit_rows(columns: list[FileColumn], count: int, headers: list[int]) -> lis
     return [row for row in rows[has_unit].tolist() if is_units_row(_texts(columns, row), numeric)]
 
 
-def _follow_units(texts: list[str], is_header: bool, names: list[str], source: Source) -> None:
+def _follow_units(texts: list[str], is_header: bool, names: list[str], source: TableSource) -> None:
     for at, (name, text) in enumerate(zip(names, texts, strict=True)):
         first = source.units.get(name_key(name)) or header_unit(name)
         unit = header_unit(text) if is_header else stated_unit(text)

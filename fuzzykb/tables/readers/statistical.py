@@ -14,7 +14,7 @@ from fuzzykb.model.cells import plain
 from fuzzykb.model.names import Label, name_key, tidy
 from fuzzykb.tables.arrays import as_numbers
 from fuzzykb.tables.columns import require_distinct
-from fuzzykb.tables.readers.grid import Source
+from fuzzykb.tables.readers.grid import TableSource
 from fuzzykb.tables.statements import CODES, UNITS
 from fuzzykb.units.conversions import header_unit
 
@@ -25,7 +25,7 @@ _MISSING_LABEL = re.compile(
 _USUAL_CODE = re.compile(r"-\d+|9+[6-9]|7{2,}|8{2,}")
 
 
-def read_statistical(data: bytes, kind: str, source: Source) -> pd.DataFrame:
+def read_statistical(data: bytes, kind: str, source: TableSource) -> pd.DataFrame:
     """`kind` is the format's usual ending. Codes that the file declares as missing come as gaps."""
     try:
         frame, about = getattr(pyreadstat, f"read_{kind}")(io.BytesIO(data), **_options(kind, source))
@@ -47,12 +47,12 @@ def read_statistical(data: bytes, kind: str, source: Source) -> pd.DataFrame:
     return frame
 
 
-def _options(kind: str, source: Source) -> dict[str, str]:
+def _options(kind: str, source: TableSource) -> dict[str, str]:
     encoding = source.options.encoding
     return {"encoding": encoding} if encoding and kind != "por" else {}
 
 
-def _catalogue_labels(about: Any, kind: str, source: Source) -> dict[str, Any]:
+def _catalogue_labels(about: Any, kind: str, source: TableSource) -> dict[str, Any]:
     """SAS keeps value labels in a file of their own, beside the table."""
     table = Path(source.name)
     places = (

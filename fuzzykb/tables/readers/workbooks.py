@@ -10,13 +10,13 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import counted, listed, name_key, suggest
 from fuzzykb.tables.readers.formulas import ADVICE, NO_VALUE, uncomputed_cells
-from fuzzykb.tables.readers.grid import MOST_CELLS, Grid, Record, Source, gather, stored_text
+from fuzzykb.tables.readers.grid import MOST_CELLS, Grid, Record, TableSource, gather, stored_text
 from fuzzykb.tables.readers.header import find_layout, head_of
 
 MOST_WORKBOOK_BYTES = 2_000_000_000
 
 
-def read_workbook(data: bytes, source: Source) -> Grid:
+def read_workbook(data: bytes, source: TableSource) -> Grid:
     source.line_word, source.stores_numbers = "row", True
     try:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
@@ -36,7 +36,7 @@ def read_workbook(data: bytes, source: Source) -> Grid:
     return gather(records[start:], names, source)
 
 
-def _choose_sheet(book: CalamineWorkbook, source: Source) -> str:
+def _choose_sheet(book: CalamineWorkbook, source: TableSource) -> str:
     if (asked := source.options.sheet) is not None:
         for name in book.sheet_names:
             if name_key(name) == name_key(asked):
@@ -62,7 +62,7 @@ def _choose_sheet(book: CalamineWorkbook, source: Source) -> str:
 
 
 def _records(
-    book: CalamineWorkbook, name: str, uncomputed: list[tuple[int, int]], source: Source
+    book: CalamineWorkbook, name: str, uncomputed: list[tuple[int, int]], source: TableSource
 ) -> list[Record]:
     """An error is read as a CSV file would hold it, and never as an empty cell."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
