@@ -14,36 +14,35 @@ from fuzzykb.errors import FuzzyKBError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fuzzykb.tables.statements import ColumnOptions
+    from fuzzykb.tables.statements import HistoryOptions
 
 
 def check(
-    engine: Engine, name: str, frame: pd.DataFrame | None, target: str | None, options: ColumnOptions
+    engine: Engine, name: str, frame: pd.DataFrame | None, target: str | None, options: HistoryOptions
 ) -> CheckReport:
     model = engine.model
     if frame is None:
         _refuse_options(options)
         return review(model, engine, name)
-    from fuzzykb.api.patient_tables import patient_table, run_on_table
+    from fuzzykb.api.patient_tables import versions_on
 
-    run = run_on_table(engine, patient_table(frame, [model], target, options), target)
+    (run,) = versions_on([engine], frame, target, options)
     return review(model, engine, name, measure(model, run.columns, run.outcomes, run.labels))
 
 
 def diff(
-    old: Engine, new: Engine, frame: pd.DataFrame | None, target: str | None, options: ColumnOptions
+    old: Engine, new: Engine, frame: pd.DataFrame | None, target: str | None, options: HistoryOptions
 ) -> DiffReport:
     report = compare(old.model, new.model)
     if frame is None:
         _refuse_options(options)
         return report
-    from fuzzykb.api.patient_tables import identifiers_of, patient_table, run_on_table
+    from fuzzykb.api.patient_tables import identifiers_of, versions_on
 
-    frame = patient_table(frame, [old.model, new.model], target, options)
-    before, after = (run_on_table(engine, frame, target) for engine in (old, new))
+    before, after = versions_on([old, new], frame, target, options)
     return report.on_table(before, after, identifiers_of(frame, after.model.inputs))
 
 
-def _refuse_options(options: ColumnOptions) -> None:
+def _refuse_options(options: HistoryOptions) -> None:
     for name in options:
         raise FuzzyKBError(f"{name} goes with a table.")

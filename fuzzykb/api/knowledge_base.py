@@ -36,7 +36,8 @@ if TYPE_CHECKING:
     from fuzzykb.checks.report import CheckReport
     from fuzzykb.diff import DiffReport
     from fuzzykb.interchange.exporting import Export
-    from fuzzykb.tables.statements import ColumnOptions
+    from fuzzykb.tables.histories import HistoryTable
+    from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
     Patient = Mapping[str, object] | pd.Series[Any] | pd.DataFrame | FilePath | PatientHistory
 
@@ -80,21 +81,24 @@ class KnowledgeBase:
         (write_text if overwrite else save_text)(path, self.text)
 
     def predict(
-        self, frame: pd.DataFrame | FilePath, *, guess: bool = False, **options: Unpack[ColumnOptions]
+        self, frame: pd.DataFrame | FilePath, *, guess: bool = False, **options: Unpack[HistoryOptions]
     ) -> pd.DataFrame:
         """Each patient's answers, scores and status, on the same index. Columns match by name.
 
         For a folder of images or one image, the index is each file's name. A Dask DataFrame gives a lazy one.
         With `guess`, an answer that would be withheld is the best estimate, with the status `guessed`.
         Here and below, `options` are `columns={INPUT: COL}`, `units={COL: UNIT}` and `missing={COL: CODES}`.
+        With `patient=COL` and `time=COL`, each row is answered from that patient's rows up to its time.
         """
         if hasattr(frame, "map_partitions"):
+            if options.get("patient") is not None or options.get("time") is not None:
+                raise FuzzyKBError("a history may span partitions, so it needs a pandas DataFrame.")
             return self._frames.lazily(frame, partial(self.predict, guess=guess, **options))  # type: ignore[no-any-return]
         frame = self._frames.table(frame)
         return self._frames.build(self.outcomes(frame, guess=guess, **options), frame.index)
 
     def outcomes(
-        self, frame: pd.DataFrame, *, guess: bool = False, **options: Unpack[ColumnOptions]
+        self, frame: pd.DataFrame, *, guess: bool = False, **options: Unpack[HistoryOptions]
     ) -> list[Outcome]:
         """What `predict` gives, as plain arrays for each output."""
         return self._frames.run(self._engine, self._frames.table(frame), guess, options)
@@ -102,6 +106,20 @@ class KnowledgeBase:
     def outcomes_of(self, readings: Sequence[Column], count: int, guess: bool) -> list[Outcome]:
         """The same, from each input's cells as they were read."""
         return self._engine.run(readings, count, guess=guess)
+
+    def outcomes_over_time(self, table: HistoryTable, guess: bool) -> list[Outcome]:
+        from fuzzykb.api.histories import run_history
+
+        return run_history(self._engine, table, guess)[1]
+
+    def history(self, frame: pd.DataFrame, row: int, **options: Unpack[HistoryOptions]) -> PatientHistory:
+        """What `explain` takes for the patient at a row's time. `row` is a position, as for `iloc`."""
+        table = self._frames.history_table(self._frames.table(frame), options)
+        if table is None or not -table.rows <= row < table.rows:
+            raise FuzzyKBError(
+                "history takes the position of one of the table's rows, patient=COL and time=COL."
+            )
+        return table.patient_at(row % table.rows)
 
     def predict_one(
         self, patient: Patient, *, guess: bool = False, **options: Unpack[ColumnOptions]
@@ -158,7 +176,7 @@ class KnowledgeBase:
         return unexercised(self.model, self._engine)
 
     def check(
-        self, frame: pd.DataFrame | None = None, target: str | None = None, **options: Unpack[ColumnOptions]
+        self, frame: pd.DataFrame | None = None, target: str | None = None, **options: Unpack[HistoryOptions]
     ) -> CheckReport:
         """The file's faults. With a table, also each rule's use; `target` names its true classes."""
         from fuzzykb.api.editing import check
@@ -170,7 +188,7 @@ class KnowledgeBase:
         new: KnowledgeBase,
         frame: pd.DataFrame | None = None,
         target: str | None = None,
-        **options: Unpack[ColumnOptions],
+        **options: Unpack[HistoryOptions],
     ) -> DiffReport:
         """What `new` changes. With a table, also for which patients."""
         from fuzzykb.api.editing import diff

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from fuzzykb.api.histories import run_history
 from fuzzykb.diff.patients import Version
 from fuzzykb.engine import Engine
 from fuzzykb.errors import FuzzyKBError
@@ -14,9 +15,10 @@ from fuzzykb.model.cells import Floats, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import identifier_columns
 from fuzzykb.tables.columns import position_of
-from fuzzykb.tables.matching.inputs import described
-from fuzzykb.tables.matching.labels import read_labels
-from fuzzykb.tables.statements import ColumnOptions
+from fuzzykb.tables.histories import HistoryColumns, HistoryTable, without_history
+from fuzzykb.tables.inputs import described, view_of
+from fuzzykb.tables.labels import read_labels
+from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
 
 def patient_table(
@@ -31,6 +33,21 @@ def run_on_table(engine: Engine, frame: pd.DataFrame, target: Hashable | None) -
     model = engine.model
     frame = patient_table(frame, [model], target, {})
     return Version(model, *run_table(engine, frame), _labels(frame, model, target))
+
+
+def versions_on(
+    engines: list[Engine], frame: pd.DataFrame, target: Hashable | None, options: HistoryOptions
+) -> list[Version]:
+    """Each file's run on one table, whose rows may be histories."""
+    models, columns = [engine.model for engine in engines], HistoryColumns.of(options)
+    frame = patient_table(frame, models, target, {} if columns else without_history(options))
+    if columns is None:
+        return [run_on_table(engine, frame, target) for engine in engines]
+    tables = [HistoryTable(view_of(frame), model, columns, without_history(options)) for model in models]
+    return [
+        Version(engine.model, *run_history(engine, table), _labels(frame, engine.model, target))
+        for engine, table in zip(engines, tables, strict=True)
+    ]
 
 
 def label_column(frame: pd.DataFrame, model: RuleBase) -> Hashable | None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fuzzykb.api.columns import result_columns
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.engine import Outcome
-from fuzzykb.model import Status
+from fuzzykb.model import RuleBase, Status
 from fuzzykb.model.names import name_key
 from fuzzykb.tables.image_columns import feature_kind
 from fuzzykb.tables.matching.inputs import read_inputs
@@ -31,7 +31,18 @@ def answer_piece(
         outcomes = knowledge.outcomes(table.to_frame(), guess=guess)
     else:
         outcomes = knowledge.outcomes_of(read_inputs(table, inputs), table.rows, guess)
-    results = result_columns(knowledge.model)
+    return encoded_results(knowledge.model, outcomes, table, start, identifiers, as_parquet)
+
+
+def encoded_results(
+    model: RuleBase,
+    outcomes: list[Outcome],
+    table: TableView,
+    start: int,
+    identifiers: list[Hashable],
+    as_parquet: bool,
+) -> tuple[Any, NDArray[np.intp]]:
+    results = result_columns(model)
     taken = {"row", *map(name_key, results)}
     names = [
         "row",

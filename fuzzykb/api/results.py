@@ -8,14 +8,16 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from fuzzykb.api.columns import result_columns
+from fuzzykb.api.histories import run_history
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.engine import Engine, Outcome
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
+from fuzzykb.tables.histories import HistoryColumns, HistoryTable, without_history
 from fuzzykb.tables.image_columns import checked_source, unreadable_rows
-from fuzzykb.tables.matching.inputs import described, row_cells
-from fuzzykb.tables.statements import ColumnOptions
+from fuzzykb.tables.inputs import described, row_cells, view_of
+from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
 _STATUSES = tuple(status.word for status in Status)
 _MOST_KEPT_TYPES = 64
@@ -45,8 +47,14 @@ class ResultFrames:
         # Each partition has its own details.
         return frame.map_partitions(predict, meta=clear_known_categories(predict(empty), index=False))
 
-    def run(self, engine: Engine, frame: pd.DataFrame, guess: bool, options: ColumnOptions) -> list[Outcome]:
-        return run_table(engine, described(frame, [self._model], **options), guess)[1]
+    def run(self, engine: Engine, frame: pd.DataFrame, guess: bool, options: HistoryOptions) -> list[Outcome]:
+        if history := self.history_table(frame, options):
+            return run_history(engine, history, guess)[1]
+        return run_table(engine, described(frame, [self._model], **without_history(options)), guess)[1]
+
+    def history_table(self, frame: pd.DataFrame, options: HistoryOptions) -> HistoryTable | None:
+        columns = HistoryColumns.of(options) if options else None
+        return columns and HistoryTable(view_of(frame), self._model, columns, without_history(options))
 
     def cells_of(self, patient: object, options: ColumnOptions) -> list[object]:
         return row_cells(described(self.one_row(patient), [self._model], **options), self._inputs)

@@ -57,7 +57,10 @@ def rule_uses(
     favoured = {o.name: np.array([_favoured(rule, o) for rule in rules[o.name]]) for o in model.outputs}
     for rows, firings in firing_bounds(model, columns, count):
         for name, sides in firings.items():
-            sure, truth = sides[:, 0], labels[name][rows] if name in labels else np.nan
+            sure, truth = (
+                _sure_firings(model, rules[name], sides),
+                labels[name][rows] if name in labels else np.nan,
+            )
             parts = sure > 0, sure, sure * ~np.isnan(truth), sure * (favoured[name][:, None] == truth)
             sums[name] += [part.sum(axis=1) for part in parts]
     for output, outcome in zip(model.outputs, outcomes, strict=True):
@@ -78,10 +81,20 @@ def rule_uses(
     return uses
 
 
+def _sure_firings(model: RuleBase, rules: list[Rule], sides: Floats) -> Floats:
+    """By (rule, patient). A row of a table holds only where the rows above it don't."""
+    rows = [at for at, rule in enumerate(rules) if model.table_rules.get(rule.name, (None, None))[1]]
+    if not rows:
+        return sides[:, 0]
+    sure = sides[:, 0].copy()
+    sure[rows[1:]] *= 1 - np.maximum.accumulate(sides[rows[:-1], -1])
+    return sure
+
+
 def _favoured(rule: Rule, output: Output) -> int:
     """The position of the class that a rule speaks for, or -1 where it has no precision."""
     own = [c for c in rule.conclusions_for(output) if not c.formula and c.weight > 0]
-    if not own or not output.categories or rule.condition is None:
+    if not own or not output.categories or (rule.condition is None and not rule.origin):
         return -1
     return output.position(max(own, key=lambda conclusion: conclusion.weight).label)
 

@@ -13,7 +13,7 @@ from fuzzykb.model import Input, Is, Output, RuleBase, Term, Variable
 from fuzzykb.model.expressions import variables_in, walk
 from fuzzykb.model.landmarks import corners
 from fuzzykb.model.names import listed, name_key, show
-from fuzzykb.model.variables import STRAIGHT_SHAPES
+from fuzzykb.model.variables import STRAIGHT_SHAPES, Origin
 from fuzzykb.program.shapes import membership
 
 # Words for size alone. "Severe" and "mild" are left out, since a severe value may be a low one.
@@ -82,10 +82,13 @@ def _core(term: Term) -> float:
 
 def unused(model: RuleBase, graph: RuleGraph) -> Iterator[Finding]:
     needed = graph.upstream(*(output.name for output in model.outputs), *variables_in(model.applies))
+    needed |= {v.window.source for v in model.inputs if v.window and v.name in needed}
     tests = (node for rule in model.rules for node in walk(rule.condition) if isinstance(node, Is))
     used: set[tuple[str, object]] = {(test.variable, test.word) for test in tests}
     used |= {(c.output, c.label) for rule in (*model.rules, *model.defaults) for c in rule.conclusions}
     for name, variable in model.variables.items():
+        if variable.origin == Origin.USE and name in needed:
+            continue  # it is the other file's to mend
         spare = [term for term in variable.terms if (name, term.name) not in used]
         if name not in needed:
             kind = "input" if isinstance(variable, Input) else "formula"

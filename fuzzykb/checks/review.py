@@ -11,6 +11,7 @@ from fuzzykb.checks.reassurance import dangers
 from fuzzykb.checks.repeats import outranked_rules, repeated_rules
 from fuzzykb.checks.report import CheckReport
 from fuzzykb.checks.search import Search
+from fuzzykb.checks.table_rows import unreachable_rows, unused_conditions
 from fuzzykb.engine import Engine
 from fuzzykb.model import RuleBase
 
@@ -18,7 +19,8 @@ from fuzzykb.model import RuleBase
 def review(model: RuleBase, engine: Engine, name: str, coverage: Coverage | None = None) -> CheckReport:
     search, graph = Search(model), engine.graph
     unsure: list[str] = []
-    findings = [*unused(model, graph), *_failed_cases(model, engine)]
+    findings = [*unused(model, graph), *unused_conditions(model), *_failed_cases(model, engine)]
+    findings += unreachable_rows(search.probe)
     for variable in model.variables.values():
         findings += term_faults(variable)
     # Gaps matter most, so they are sought before the search's allowance can run out.

@@ -6,9 +6,10 @@ import click
 
 from fuzzykb.api.knowledge_base import load
 from fuzzykb.checks.report import CheckReport
+from fuzzykb.commands.histories import history_options, read_data_or_histories
 from fuzzykb.commands.many_files import FileResult, files_argument, run_on_files
 from fuzzykb.commands.output import check_destination, format_option, output_option
-from fuzzykb.commands.reading import data_options, read_optional_data
+from fuzzykb.commands.reading import data_options
 from fuzzykb.language import RuleFileError
 
 
@@ -17,6 +18,7 @@ from fuzzykb.language import RuleFileError
 @format_option
 @output_option
 @data_options
+@history_options
 def command(files: tuple[str, ...], form: str, output: str | None, **options: Any) -> None:
     """Find gaps, overlaps, idle rules and other faults in each rule file.
 
@@ -35,6 +37,7 @@ def _checked(path: str, options: dict[str, Any]) -> FileResult:
     except RuleFileError as error:
         report, text = CheckReport.of_errors(error), str(error)
     else:
-        report = knowledge.check(read_optional_data(options, knowledge.model), options["target"])
+        frame, stated = read_data_or_histories(options, knowledge.model)
+        report = knowledge.check(frame, options["target"], **stated)
         text = report.to_text()
     return FileResult(text, report.to_dict(), 0 if report.passed else 1)

@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from fuzzykb.api.knowledge_base import load
+from fuzzykb.commands.histories import history_options, read_data_or_histories
 from fuzzykb.commands.output import check_destination, emit, emit_json, format_option, output_option
-from fuzzykb.commands.reading import data_options, read_optional_data
+from fuzzykb.commands.reading import data_options
 
 
 @click.command("diff")
@@ -16,6 +17,7 @@ from fuzzykb.commands.reading import data_options, read_optional_data
 @format_option
 @output_option
 @data_options
+@history_options
 def command(old: str, new: str, every_patient: bool, form: str, output: str | None, **options: Any) -> None:
     """Say what changed in meaning between two rule files.
 
@@ -24,7 +26,8 @@ def command(old: str, new: str, every_patient: bool, form: str, output: str | No
     """
     check_destination(output, old, new, options["data"])
     before, after = load(old), load(new)
-    report = before.diff(after, read_optional_data(options, before.model, after.model), options["target"])
+    frame, stated = read_data_or_histories(options, before.model, after.model)
+    report = before.diff(after, frame, options["target"], **stated)
     if form == "json":
         emit_json(report.to_dict(), output)
     else:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
-from fuzzykb.commands.output import check_destination, emit, emit_json, formats, output_option
+from fuzzykb.commands.histories import history_options, read_histories, wants_history
+from fuzzykb.commands.output import check_destination, emit, emit_json, formats, output_option, say
 from fuzzykb.commands.picture import write_picture
 from fuzzykb.commands.reading import (
     column_options_in,
@@ -18,11 +20,14 @@ from fuzzykb.commands.reading import (
     with_options,
 )
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.history.patient import PatientHistory
 from fuzzykb.model.cells import identity, plain
 from fuzzykb.model.names import counted, listed, name_key
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fuzzykb.tables.histories import HistoryTable
 
 patient_options = with_options(
     click.argument("patient", nargs=-1, metavar="[DATA | NAME=VALUE...]"),
@@ -32,6 +37,7 @@ patient_options = with_options(
     click.option(
         "--id", "identifier", metavar="VALUE", help="The patient's value in an identifier column of DATA."
     ),
+    history_options,
 )
 
 
@@ -69,6 +75,7 @@ def command(
     \b
       fuzzykb explain pid.rules pid.csv --row 1
       fuzzykb explain pid.rules Glucose=148 BMI=33.6 "eGFR=>90"
+      fuzzykb explain aki labs.csv --patient mrn --time taken --id 1042
     """
     check_destination(output, rules, *patient)
     check_destination(picture, rules, *patient)
@@ -78,7 +85,7 @@ def command(
     if as_case and form == "html":
         raise click.UsageError("--as-case gives text for a rule file, and can't go with --format html.")
     chosen = choose_patient(knowledge, patient, row, identifier, options)
-    if picture is not None and not isinstance(chosen, dict):
+    if picture is not None and not isinstance(chosen, dict | PatientHistory):
         write_picture(knowledge, chosen, patient[0], picture)
     if form == "json":
         emit_json(
@@ -109,9 +116,11 @@ def choose_patient(
     row: int | None,
     identifier: str | None,
     options: dict[str, Any],
-) -> pd.DataFrame | dict[str, Any]:
+) -> pd.DataFrame | dict[str, Any] | PatientHistory:
     """One row of the table that `patient` names, or the values that it lists."""
     inputs = [variable.name for variable in knowledge.model.inputs]
+    if _names_table(patient, row, identifier) and wants_history(options):
+        return _pick_history(read_histories(patient[0], options, knowledge.model)[1], row, identifier)
     if _names_table(patient, row, identifier):
         return _pick(read_patients(patient[0], options, knowledge.model), row, identifier)
     if row is not None or identifier is not None:
@@ -139,16 +148,25 @@ def _typed(entries: tuple[str, ...], inputs: list[str]) -> dict[str, str]:
 
 
 def _pick(frame: pd.DataFrame, row: int | None, identifier: str | None) -> pd.DataFrame:
+    return frame.iloc[[_position(len(frame), row, identifier, lambda own: _row_of(frame, own) - 1)]]
+
+
+def _pick_history(table: HistoryTable, row: int | None, identifier: str | None) -> PatientHistory:
+    """--id takes a patient's latest row."""
+    say(table.notes)
+    return table.patient_at(_position(table.rows, row, identifier, table.last_row_of))
+
+
+def _position(count: int, row: int | None, identifier: str | None, find: Callable[[str], int]) -> int:
     if row is not None and identifier is not None:
         raise click.UsageError("Give --row or --id, not both.")
     if identifier is not None:
-        row = _row_of(frame, identifier)
-    elif row is None and len(frame) > 1:
-        raise click.UsageError(f"The table has {len(frame):,} patients. Pick one with --row N or --id VALUE.")
-    row = 1 if row is None else row
-    if not 1 <= row <= len(frame):
-        raise FuzzyKBError(f"there is no row {row}: the table's patients are rows 1 to {len(frame):,}.")
-    return frame.iloc[[row - 1]]
+        return find(identifier)
+    if row is None and count > 1:
+        raise click.UsageError(f"The table has {count:,} patients. Pick one with --row N or --id VALUE.")
+    if row is not None and not 1 <= row <= count:
+        raise FuzzyKBError(f"there is no row {row}: the table's patients are rows 1 to {count:,}.")
+    return (row or 1) - 1
 
 
 def _row_of(frame: pd.DataFrame, identifier: str) -> int:

@@ -1,13 +1,14 @@
 """`fuzzykb predict`"""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import click
 import numpy as np
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
-from fuzzykb.api.pieces import answer_piece
+from fuzzykb.api.pieces import answer_piece, encoded_results
+from fuzzykb.commands.histories import history_options, read_histories, wants_history
 from fuzzykb.commands.output import check_destination, emitting, output_option, say, scheduler_option
 from fuzzykb.commands.reading import patient_table_options, read_patient_pieces
 from fuzzykb.dask_jobs import Job, run_jobs
@@ -31,6 +32,7 @@ _END_COLUMNS = 100
     is_flag=True,
     help="Give the best estimate, with the status guessed, where an answer is withheld.",
 )
+@history_options
 @output_option
 @scheduler_option
 @patient_table_options
@@ -42,20 +44,42 @@ def command(
     Writes CSV, or Parquet to a FILE that ends in .parquet: the row's number, any identifier, the answer, a score
     for each class, the status, the deciding rule and a detail. The answer is empty where the rules can't give one
     safely.
+
+    With --patient and --time, each row is answered from that patient's rows up to then, in any order.
     """
     check_destination(output, rules, data)
     knowledge, as_parquet = load(rules), (output or "").lower().endswith(".parquet")
-    pieces = read_patient_pieces(data, options, knowledge.model)
+    results: Iterable[Any]
+    if wants_history(options):
+        if scheduler:
+            raise click.UsageError(
+                "A history needs the whole table in one place, so --scheduler can't apply."
+            )
+        results = [_over_time(knowledge, data, options, as_parquet, guess)]
+    else:
+        pieces = read_patient_pieces(data, options, knowledge.model)
+        results = run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler)
     totals = np.zeros((len(knowledge.model.outputs), len(Status)), int)
     with emitting(output) as stream, table_writer(stream, as_parquet) as write:
-        for encoded, counts in run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler):
+        for encoded, counts in results:
             write(encoded)
             totals += counts
+    noun = "row" if wants_history(options) else "patient"
     say(
-        f"{answer.name}, {counted(total.sum(), 'patient')}: "
+        f"{answer.name}, {counted(total.sum(), noun)}: "
         + ", ".join(f"{total[status]:,} {status.word}" for status in Status if total[status])
         for answer, total in zip(knowledge.model.outputs, totals, strict=True)
     )
+
+
+def _over_time(
+    knowledge: KnowledgeBase, path: str, options: dict[str, Any], as_parquet: bool, guess: bool
+) -> Any:
+    table, histories = read_histories(path, options, knowledge.model)
+    outcomes = knowledge.outcomes_over_time(histories, guess)
+    say(histories.notes)
+    names = [table.names[at] for at in histories.places]
+    return encoded_results(knowledge.model, outcomes, table, 1, names, as_parquet)
 
 
 def _jobs(

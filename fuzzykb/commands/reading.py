@@ -146,6 +146,15 @@ def read_data(path: str, options: dict[str, Any], expected: Sequence[str] = ()) 
     return table.frame
 
 
+def read_whole_table(path: str, options: dict[str, Any], expected: Sequence[str]) -> TableView:
+    """What `read_data` gives for a file, without loading pandas."""
+    from fuzzykb.tables.reading import read_pieces
+
+    ((table, notes),) = read_pieces(path, _file_options(options), _headers(expected, options), whole=True)
+    say(notes)
+    return table
+
+
 def read_patient_pieces(path: str, options: dict[str, Any], model: RuleBase) -> Iterator[TableView]:
     """What `read_patients` gives, for a table that may not fit in memory."""
     from fuzzykb.images.listing import names_images

@@ -141,8 +141,10 @@ def _edits_acting(
     """For each edited rule that an output rests on, the patients for whom it now does something else."""
     edited = [change for change in changes if change.changes_meaning]
     rewritten = {change.name for change in edited if change.kind == "rule"}
-    variables = {
-        name_key(change.name) for change in edited if change.kind in ("input", "formula", "term", "table")
+    variables = {name_key(change.name) for change in edited if change.kind in ("input", "formula", "term")}
+    # A table of classes is blamed through its own rules.
+    variables |= {name_key(c.name) for c in edited if c.kind == "table"} - {
+        name_key(o.name) for o in new.model.outputs
     }
     were, are, silent = old.firings(rows), new.firings(rows), np.zeros((2, len(rows)))
     feeding = set(map(name_key, RuleGraph(new.model).upstream(output)))

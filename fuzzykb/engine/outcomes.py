@@ -80,6 +80,13 @@ class Outcome:
     def texts(self) -> list[str]:
         return list(map(detail_text, self.details))
 
+    def replace_details(self, details: list[tuple[Detail, ...]]) -> None:
+        """With other words for each, of which some may now be the same."""
+        numbers: dict[str, int] = {}
+        places = np.array([numbers.setdefault(detail_text(own), len(numbers)) for own in details], np.int32)
+        self.details = list({detail_text(own): own for own in details}.values())
+        self.detail = places[self.detail]
+
     def result(self, row: int) -> Result:
         rule = self.rule_names[self.rule[row]] if self.rule[row] >= 0 else None
         scores, details = self.scores[:, row].tolist(), self.details[self.detail[row]]

@@ -61,6 +61,22 @@ class FrameView(TableView):
         codes, found = pd.factorize(series) if series.dtype.kind in "iu" else as_codes(series)
         return Cells(np.array([*map(plain, found), None], object), np.where(codes < 0, len(found), codes))
 
+    def timestamps(self, at: int) -> NDArray[np.int64] | None:
+        series = self._series(at)
+        if series.hasnans:
+            return None
+        if isinstance(series.dtype, pd.DatetimeTZDtype):
+            series = series.dt.tz_convert(None)
+        if isinstance(series.dtype, np.dtype) and series.dtype.kind == "M":
+            return series.to_numpy().astype("datetime64[ms]").view(np.int64)
+        if not isinstance(series.dtype, pd.StringDtype):
+            return None
+        import pyarrow  # pandas has loaded it already
+
+        from fuzzykb.tables.arrow_arrays import iso_milliseconds
+
+        return iso_milliseconds(pyarrow.array(series))
+
     def text_columns(self, positions: Iterable[int]) -> list[int]:
         return [at for at in positions if self._types[at].kind in "OU"]
 

@@ -30,3 +30,15 @@ def to_numpy(array: Any, dtype: type) -> NDArray[Any]:
         bits = np.frombuffer(array.buffers()[1], np.uint8)
         return np.unpackbits(bits, count=len(array), bitorder="little").view(bool)
     return np.frombuffer(array.buffers()[1], dtype, len(array))
+
+
+def iso_milliseconds(texts: Any) -> NDArray[np.int64] | None:
+    """From 1970, where every text is an ISO time, and all or none have a zone."""
+    for zone in (None, "UTC"):
+        try:
+            times = texts.cast(pa.timestamp("us", zone))
+        except pa.ArrowInvalid:
+            continue
+        whole = times.combine_chunks() if isinstance(times, pa.ChunkedArray) else times
+        return np.asarray(to_numpy(whole, np.int64) // 1000)
+    return None

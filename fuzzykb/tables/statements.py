@@ -27,6 +27,15 @@ class ColumnOptions(TypedDict, total=False):
     missing: Mapping[Any, Any] | None
 
 
+class HistoryOptions(ColumnOptions, total=False):
+    """The columns that make a table's rows into histories. `test` and `value` are those of a long form."""
+
+    patient: Hashable | None
+    time: Hashable | None
+    test: Hashable | None
+    value: Hashable | None
+
+
 class Statements(NamedTuple):
     """By the key of a column's name; `columns` by an input's. `codes` has the code behind each value label."""
 

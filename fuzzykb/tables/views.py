@@ -54,6 +54,10 @@ class TableView(ABC):
         codes, cells = self.coded(at)
         return Cells(np.fromiter(cells, object, len(cells)), codes)
 
+    def timestamps(self, at: int) -> NDArray[np.int64] | None:
+        """Each row's time in milliseconds, where the column has a quicker way to them than by its cells."""
+        return None
+
     def text_columns(self, positions: Iterable[int]) -> list[int]:
         return [at for at in positions if self.numbers(at) is None]
 

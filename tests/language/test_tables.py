@@ -172,3 +172,13 @@ def test_explain_leads_with_advice_and_diff_counts_it():
         assert (report.same_meaning, len(report.changes)) == (same, 1)
     (change,) = knowledge.diff(KnowledgeBase(ADVISED.replace("5", "6"))).changes
     assert '"x below 6: low" and "x from 6: high", was "x below 5: low"' in change.text
+
+
+def test_check_finds_a_row_beyond_the_range_and_counts_each_patient_in_one_row():
+    knowledge = KnowledgeBase(
+        "input x range 1 to 9 output score by points table p of x adds to score below 1: 2 up to 9: 0 above 9: 1\n"
+        "condition spare: x > 2 output o one of a, b by first match table o of x from 5: a below 5: b"
+    )
+    report = knowledge.check(pd.DataFrame({"x": [1, 5, 6, None]}))
+    assert [finding.kind for finding in report.findings] == ["never_fires", "never_fires", "unused_condition"]
+    assert [use.coverage for use in report.data.rules if use.output == "o"] == [0.5, 0.25]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -60,7 +60,7 @@ def read_inputs(data: pd.DataFrame | TableView, inputs: Sequence[Input]) -> list
 def row_cells(data: pd.DataFrame | TableView, inputs: Sequence[Input]) -> list[object]:
     """The first row's cell for each input, carrying any other unit that the table states for it."""
     table = view_of(data)
-    return _first_cells(table, inputs, matches_of(table, inputs))
+    return cells_on_row(table, inputs, matches_of(table, inputs), table.first)
 
 
 def patient_cells(
@@ -77,7 +77,7 @@ def patient_cells(
         raise FuzzyKBError(
             f'"{show(entry)}" is not an input of {name}. {suggest(entry, names, "Its inputs are")}'
         )
-    return _first_cells(table, model.inputs, matches)
+    return cells_on_row(table, model.inputs, matches, table.first)
 
 
 def matches_of(table: TableView, inputs: Sequence[Input]) -> list[Match | None]:
@@ -209,16 +209,22 @@ def _rows_by_unit(units: Coded, variable: Input, default: str | None) -> list[tu
     return found
 
 
-def _first_cells(table: TableView, inputs: Sequence[Input], matches: list[Match | None]) -> list[object]:
+def cells_on_row(
+    table: TableView,
+    inputs: Sequence[Input],
+    matches: Sequence[Match | None],
+    cell_at: Callable[[int], object],
+) -> list[object]:
+    """`cell_at` gives the row's cell in a column."""
     stated, cells = Statements.of(table.attrs), list[object]()
     for variable, match in zip(inputs, matches, strict=True):
         if match is None:
             cells.append(None)
             continue
-        cell = _own_cell(table.first(match.at), variable, match, stated, name_key(table.names[match.at]))
+        cell = _own_cell(cell_at(match.at), variable, match, stated, name_key(table.names[match.at]))
         unit = match.unit
         if match.unit_at is not None:
-            unit = stated_unit(table.first(match.unit_at)) or unit or NO_UNIT
+            unit = stated_unit(cell_at(match.unit_at)) or unit or NO_UNIT
         wanted = unit_of(variable)
         cells.append(with_unit(cell, unit) if unit and wanted and not is_same_unit(unit, wanted) else cell)
     return cells
