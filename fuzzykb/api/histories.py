@@ -3,7 +3,7 @@
 from fuzzykb.engine import Engine, Outcome
 from fuzzykb.history.wording import reworded
 from fuzzykb.model.cells import Column
-from fuzzykb.tables.histories import HistoryTable
+from fuzzykb.tables.histories.table import HistoryTable
 
 
 def run_history(

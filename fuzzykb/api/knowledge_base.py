@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from fuzzykb.checks.report import CheckReport
     from fuzzykb.diff import DiffReport
     from fuzzykb.interchange.exporting import Export
-    from fuzzykb.tables.histories import HistoryTable
+    from fuzzykb.tables.histories.table import HistoryTable
     from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
     Patient = Mapping[str, object] | pd.Series[Any] | pd.DataFrame | FilePath | PatientHistory

@@ -15,9 +15,9 @@ from fuzzykb.model.cells import Floats, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import identifier_columns
 from fuzzykb.tables.columns import position_of
-from fuzzykb.tables.histories import HistoryColumns, HistoryTable, without_history
-from fuzzykb.tables.inputs import described, view_of
-from fuzzykb.tables.labels import read_labels
+from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
+from fuzzykb.tables.matching.inputs import described, view_of
+from fuzzykb.tables.matching.labels import read_labels
 from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
 

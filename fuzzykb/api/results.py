@@ -14,9 +14,9 @@ from fuzzykb.engine import Engine, Outcome
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
-from fuzzykb.tables.histories import HistoryColumns, HistoryTable, without_history
+from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
 from fuzzykb.tables.image_columns import checked_source, unreadable_rows
-from fuzzykb.tables.inputs import described, row_cells, view_of
+from fuzzykb.tables.matching.inputs import described, row_cells, view_of
 from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
 _STATUSES = tuple(status.word for status in Status)

@@ -27,7 +27,7 @@ from fuzzykb.model.names import counted, listed, name_key
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fuzzykb.tables.histories import HistoryTable
+    from fuzzykb.tables.histories.table import HistoryTable
 
 patient_options = with_options(
     click.argument("patient", nargs=-1, metavar="[DATA | NAME=VALUE...]"),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from fuzzykb.model import RuleBase
-    from fuzzykb.tables.histories import HistoryTable
+    from fuzzykb.tables.histories.table import HistoryTable
     from fuzzykb.tables.statements import HistoryOptions
     from fuzzykb.tables.views import TableView
 
@@ -57,7 +57,7 @@ def _expected(stated: HistoryOptions, model: RuleBase) -> list[str]:
 
 def read_histories(path: str, options: dict[str, Any], model: RuleBase) -> tuple[TableView, HistoryTable]:
     """A patient's rows may be anywhere in the file, so it is read whole."""
-    from fuzzykb.tables.histories import HistoryColumns, HistoryTable, without_history
+    from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
 
     stated = _stated(options)
     columns = HistoryColumns.of(stated)

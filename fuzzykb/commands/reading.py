@@ -148,7 +148,7 @@ def read_data(path: str, options: dict[str, Any], expected: Sequence[str] = ()) 
 
 def read_whole_table(path: str, options: dict[str, Any], expected: Sequence[str]) -> TableView:
     """What `read_data` gives for a file, without loading pandas."""
-    from fuzzykb.tables.reading import read_pieces
+    from fuzzykb.tables.readers.reading import read_pieces
 
     ((table, notes),) = read_pieces(path, _file_options(options), _headers(expected, options), whole=True)
     say(notes)

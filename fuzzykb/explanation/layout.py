@@ -57,6 +57,8 @@ def leading_outputs(outputs: list[OutputFacts]) -> list[OutputFacts]:
     """A class is often a band of a score, and the score is what people ask for first."""
     numbers = [o for o in outputs if o.score_kind == "value" and outputs[-1].score_kind != "value"]
     score = [o for o in numbers if o.name == "score"] or numbers[:1]
+    if outputs[-1].answer is not None and not outputs[-1].advice:  # an open step must not bury a plain answer
+        score = [o for o in score if o.answer is not None]
     return [o for o in outputs if o.is_final or o.advice or o in score]
 
 

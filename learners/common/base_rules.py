@@ -11,7 +11,7 @@ from fuzzykb.engine.trace import firing_bounds, formula_values, known
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language import Source
-from fuzzykb.model import Condition, Input, Output, Rule, RuleBase, Status
+from fuzzykb.model import Condition, Input, Let, Output, Reasoning, Rule, RuleBase, Status, Variable
 from fuzzykb.model.cells import Column, Floats, State
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import counted, listed, name_key
@@ -51,9 +51,21 @@ class BaseRules:
         return [rule.condition for rule in self.rules if rule.locked]
 
     def firings(self, model: RuleBase | None = None) -> Floats:
-        """By (rule, patient), for this file or a changed one. Where a firing is unknown, it is the rule's mean."""
-        blocks = firing_bounds(model or self.model, self.columns, self.count)
+        """By (rule, patient), for this file or a changed one. Where a firing is unknown, it is the rule's mean.
+
+        Points that are a formula are multiplied in, so that a firing times its weight is always what a rule adds.
+        """
+        model = model or self.model
+        blocks = firing_bounds(model, self.columns, self.count)
         found = np.concatenate([known(firings[self.output.name]) for _, firings in blocks], axis=1)
+        for at, rule in enumerate(
+            model.rules_for(self.output) if self.output.reasoning == Reasoning.POINTS else ()
+        ):
+            if formula := rule.conclusions_for(self.output)[0].formula:
+                named = replace(
+                    model, lets=(*model.lets, Let("\0", formula=formula))
+                )  # no file has this name
+                found[at] *= formula_values(named, self.columns, self.count)["\0"]
         means = np.nansum(found, axis=1) / np.maximum((~np.isnan(found)).sum(axis=1), 1)
         return np.where(np.isnan(found), means[:, None], found)
 
@@ -95,6 +107,8 @@ def consult(
         kept = readable(frame, rows, y, notes)
         rows, y = rows[kept], y[kept]
     output = model.outputs[at]
+    if output.origin:
+        raise FuzzyKBError(f"{output.name} is decided in a file that this one uses. Learn from that file.")
     statuses = Engine(model).run(read_inputs(frame.iloc[rows], model.inputs), len(rows))[at].status
     if outside := int((statuses == Status.NOT_APPLICABLE).sum()):
         notes.append(f'Left out {counted(outside, "row")} for which "applies when" is false.')
@@ -117,6 +131,13 @@ def consult(
     )
     inputs = tuple(variable for variable, _ in offered)
     return Dataset(inputs, values, output, column, y, rows.astype(np.intp), prints, tuple(notes)), expert
+
+
+def _can_take_terms(variable: Variable) -> bool:
+    """A date can't, and a table or another file's formula has no place in this file to write them."""
+    if isinstance(variable, Input):
+        return not variable.is_date
+    return variable.origin is None or bool(variable.terms)
 
 
 def _offered(expert: BaseRules, unwanted: list[Hashable], notes: list[str]) -> list[tuple[Input, Floats]]:
@@ -143,5 +164,7 @@ def _offered(expert: BaseRules, unwanted: list[Hashable], notes: list[str]) -> l
     return [
         (variable, values)
         for variable, values in offered
-        if not graph.upstream(variable.name) & barred and len(np.unique(values[~np.isnan(values)])) > 1
+        if _can_take_terms(model.variables[variable.name])
+        and not graph.upstream(variable.name) & barred
+        and len(np.unique(values[~np.isnan(values)])) > 1
     ]

@@ -37,7 +37,10 @@ def with_limits(model: RuleBase, task: Task, values: Floats, names: set[str], st
     target = _Target(model, task, values)
     measured = [at for at, v in enumerate(model.inputs) if v.name in names and not np.isnan(values[at]).all()]
     inputs = list(model.inputs)
-    numeric = [at for at in measured if not inputs[at].categories and not inputs[at].seen]
+    numeric = [
+        at for at in measured if not (inputs[at].categories or inputs[at].is_date or inputs[at].window)
+    ]
+    numeric = [at for at in numeric if not inputs[at].seen]
     for at in numeric:
         inputs[at] = _with_seen(inputs[at], values[at], target)
     for at, (lower, higher) in zip(numeric, target.suggested(numeric, inputs), strict=True):

@@ -32,6 +32,8 @@ def refit(task: Task, expert: BaseRules) -> RuleBase:
         )
     every = [(at, c) for at, rule in enumerate(rules) for c in rule.conclusions if c.output == output.name]
     free = [place for place in every if not rules[place[0]].locked]
+    if output.reasoning == Reasoning.POINTS:  # a formula's worth of points has no number to change
+        free = [place for place in free if not place[1].formula]
     if not free:
         raise FuzzyKBError(f"{output.name} has no rule that isn't locked, so there is nothing to refit.")
     found = dict(zip(free, ways[output.reasoning](task, expert, every, free), strict=True))

@@ -122,3 +122,19 @@ def test_many_files_at_once(run):
     assert "expect  stage" in Path("wrong.rules").read_text()
     listing = run("rulebases", "--search", "Kidney injury").stdout
     assert listing.startswith("Nephrology\n  aki") and "news2" not in listing
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_learning_allows_for_a_table_a_date_and_a_window(refit):
+    start = KnowledgeBase(
+        "input x range 0 to 10\ninput z range 0 to 1 term on = rises(0, 1)\ninput day date\n"
+        "input low = lowest x in the last 2 days\noutput y by points\n"
+        "table p of x adds to y below 5: 0 from 5: 100\nrule r: if z is on then y gets 1 point\n"
+    )
+    frame = pd.DataFrame({"x": [at % 10 for at in range(300)], "z": [at // 10 % 2 for at in range(300)]})
+    frame = frame.assign(
+        low=frame.x / 2, day=pd.date_range("2020-01-01", periods=300), y=100.0 * (frame.x >= 5) + 8 * frame.z
+    )
+    learned = fuzzykb.learn(frame, start=start, refit=refit)
+    assert learned.model.tables == start.model.tables
+    assert (learned.predict(frame)["y"] - frame.y).abs().max() < 1

@@ -13,12 +13,12 @@ from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.cells import MARKERS, Bools, Column, Floats, Integers, State, plain
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.tables.columns import position_of, require_position
-from fuzzykb.tables.inputs import cells_on_row, matches_of, read_match
-from fuzzykb.tables.long_form import with_tests_as_columns
-from fuzzykb.tables.long_view import LongView
-from fuzzykb.tables.matching import Match
+from fuzzykb.tables.histories.long_form import with_tests_as_columns
+from fuzzykb.tables.histories.long_view import LongView
+from fuzzykb.tables.histories.times import read_times
+from fuzzykb.tables.matching.inputs import cells_on_row, matches_of, read_match
+from fuzzykb.tables.matching.sources import Match
 from fuzzykb.tables.statements import ColumnOptions, HistoryOptions, Statements, stated_attrs
-from fuzzykb.tables.times import read_times
 from fuzzykb.tables.views import TableView
 from fuzzykb.units.conversions import header_unit
 

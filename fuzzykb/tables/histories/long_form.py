@@ -8,10 +8,10 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.tables.columns import name_words, position_of, require_position
-from fuzzykb.tables.long_view import LongView
-from fuzzykb.tables.matching import match_columns
+from fuzzykb.tables.histories.long_view import LongView
+from fuzzykb.tables.matching.sources import match_columns
+from fuzzykb.tables.matching.unit_columns import UNIT_WORD, holds_numbers, unit_columns
 from fuzzykb.tables.statements import ColumnOptions, Statements, stated_attrs
-from fuzzykb.tables.unit_columns import UNIT_WORD, holds_numbers, unit_columns
 from fuzzykb.tables.units import agreed_unit
 from fuzzykb.tables.views import TableView
 from fuzzykb.units import find_substance, substance_of
