@@ -20,7 +20,7 @@ from fuzzykb.program.operations import UFUNCS
 Array = NDArray[Any]
 
 # A block is long enough to make up for the cost of a call, unless its rows would then outgrow the cache.
-_SHORTEST_BLOCK, _LONGEST_BLOCK, _CACHE_BYTES = 512, 32768, 24_000_000
+_SHORTEST_BLOCK, _LONGEST_BLOCK, _CACHE_BYTES = 512, 16384, 24_000_000
 _ALIGNMENT = 64
 # NumPy takes three times as long over a minimum with a single number, so these get a whole row.
 _SLOW_ON_NUMBERS = ("minimum", "maximum", "fmax", "fmin")
@@ -175,8 +175,9 @@ def _select_integers(truth: Array, yes: Array, no: Array, out: Array) -> None:
 
 def _first(ranks: Array, *truths: Array, out: Array) -> None:
     """A maximum over ranks is ten times quicker than argmax."""
-    marks = np.array(truths).view(np.uint8)
-    np.subtract(len(ranks), np.maximum.reduce(marks * ranks), out=out, dtype=out.dtype, casting="unsafe")
+    marks = np.array(truths).view(np.uint8).astype(ranks.dtype, copy=False)
+    marks *= ranks
+    np.subtract(len(ranks), np.maximum.reduce(marks), out=out, dtype=out.dtype, casting="unsafe")
 
 
 def _at(rows: Array, arguments: Sequence[Array]) -> list[Array]:

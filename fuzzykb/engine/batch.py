@@ -82,10 +82,9 @@ class Engine:
             if not unsure.all():
                 entry = self.entry(True, guess)
                 for rows, size in blocks(np.flatnonzero(~unsure) if unsure.any() else count, entry.function):
-                    results = _written(
-                        entry, [_taken(column.values, rows) for column in columns], rows, size, writers
-                    )
-                    unsure[rows] = results[entry.extra]
+                    values = [_taken(column.values, rows) for column in columns]
+                    # No name keeps the results, so that the next block gets their memory.
+                    unsure[rows] = _written(entry, values, rows, size, writers)[entry.extra]
             if unsure.any():
                 entry, writers = (
                     self.entry(False, guess),

@@ -190,3 +190,44 @@ def test_a_calibration_point_stands_for_ten_patients_or_more_and_ties_stay_toget
     assert (means[0], observed[-1]) == pytest.approx(
         (values[: sizes[0]].mean(), 2 * values[-sizes[-1] :].mean())
     )
+
+
+def test_the_slopes_variance_is_at_least_the_models_own():
+    """Risks that are wrong only in the middle give the jackknife little to vary."""
+    chances = np.linspace(0.02, 0.9, 40)
+    y = (np.arange(40) >= 24) ^ np.isin(np.arange(40), [19, 21, 23, 24, 26, 28])
+    sample = sample_of(y.astype(int), [0] * 40, chances)
+    log_odds, intercept, slope = calibration_line(sample, 1)
+    design, fitted = np.column_stack([np.ones(40), log_odds]), expit(intercept + slope * log_odds)
+    reach = (
+        stats.t.ppf(0.975, y.sum() - 1)
+        * np.linalg.inv(design.T * fitted * (1 - fitted) @ design)[1, 1] ** 0.5
+    )
+    assert ends(sample)["calibration_slope"] == pytest.approx((slope - reach, slope + reach))
+
+
+def test_perfect_answers_leave_only_the_doubt_of_a_small_sample():
+    """Each fold ranks its own patients rightly, on a scale of its own. The last has one class, so it ranks nobody."""
+    y, folds = [0, 1] * 10 + [0] * 3, np.repeat([0, 1, 2], [10, 10, 3])
+    sample = replace(sample_of(y, y, [0.1, 0.2] * 5 + [0.8, 0.9] * 5 + [0.99] * 3), folds=folds)
+    doubt = 1 - clopper_pearson(10, 10)[0]
+    assert intervals(sample, {"auc": 1.0})["auc"] == pytest.approx((1 - 1.25 * 2**0.5 * doubt, 1))
+    assert ends(sample.take(slice(10)))["kappa"] == pytest.approx((1 - doubt / (1 - doubt), 1))
+
+
+def test_three_classes_that_are_all_right_or_all_wrong():
+    y, doubt = np.arange(30) % 3, 1 - clopper_pearson(10, 10)[0]
+    right, wrong = (ends(sample_of(y, said, np.eye(3)[said], (0, 1, 2))) for said in (y, (y + 1) % 3))
+    assert right["sensitivity"] == pytest.approx((1 - doubt / 3**0.5, 1))
+    assert right["f1"] == pytest.approx((1 - doubt / (2 - doubt) * (2 / 3) ** 0.5, 1))
+    assert right["brier"] == pytest.approx(2 * clopper_pearson(0, 30))
+    assert wrong["brier"] == pytest.approx(2 * clopper_pearson(30, 30))
+
+
+def test_the_errors_of_a_number_count_as_shares_of_one_and_a_half_times_the_worst():
+    errors, truth = np.array([0, 0.02, 0.01, 0.005] * 5), np.arange(20.0)
+    found = ends(sample_of(truth, [0] * 20, truth + errors, ()))
+    for name, power in (("mae", 1), ("rmse", 2)):
+        as_brier = ends(sample_of([0] * 20, [0] * 20, (errors / 0.03) ** (power / 2)))["brier"]
+        assert found[name] == pytest.approx(0.03 * np.array(as_brier) ** (1 / power))
+    assert "mae" not in ends(sample_of(truth, [0] * 20, truth, ()))
