@@ -22,7 +22,7 @@ def as_rows(frame):
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
-@pytest.mark.seeds(48)
+@pytest.mark.seeds(80)
 def test_results_are_those_of_the_reference(limited):
     kb, patients = limited
     specification, compared = Specification(kb.model), 0

@@ -1,6 +1,7 @@
 """The floors on patients at their very edges, and the figures that a learned file prints."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import fuzzykb
 from fuzzykb.learners.common.candidates import Candidates
 from fuzzykb.learners.common.floors import has_support, patient_floor, share_words, support_words
 from fuzzykb.learners.cosine.method import references
+from fuzzykb.learners.finishing.steps import _comment
+from fuzzykb.learners.scorecard.ramps import Ramp, Ramps
 from fuzzykb.model.variables import Category, Input
 
 
@@ -87,3 +90,62 @@ def test_a_numeric_rule_prints_its_patients_mean():
     text = fuzzykb.learn(WARD[["smoker"]].assign(days=days), target="days").text
     printed = re.findall(r"Their mean is (\d+), against 6 overall.\nrule .*\s+if smoker is (\w+)", text)
     assert printed in ([("12", "yes")], [("2", "no")])
+
+
+def test_no_finer_ramp_ends_among_the_four_most_extreme_patients():
+    values = np.r_[0:4, np.full(20, 4), 5:26, np.full(20, 26), 27:31].astype(float)
+    for extra, ends in (([], (4, 26)), ([3, 27], (3, 27))):
+        ramps = Ramps((Input("x"),), np.array([[*values, *extra]]))
+        ramps.tests += [Ramp(0, (-1.0, 5.0)), Ramp(0, (25.0, 31.0))]
+        count = len(ramps.tests)
+        marks = {
+            x for test in (count - 2, count - 1) for at in ramps.finer(test) for x in ramps.tests[at].span
+        }
+        assert all(ends[0] <= mark <= ends[1] for mark in marks - {-1, 31})
+        assert marks >= {4, 26}
+
+
+@pytest.mark.parametrize(("count", "is_refused"), [(4, True), (5, False), (195, False), (196, True)])
+def test_blanks_are_learned_from_only_with_five_on_each_side(count, is_refused):
+    frame = WARD.assign(test=np.where(np.arange(200) < count, np.nan, np.arange(200) % 7 + 0.5))
+    notes = fuzzykb.learn(frame, "ill", learn_blanks="test").notes
+    assert any("too few blank or filled" in note for note in notes) == is_refused
+
+
+@pytest.mark.parametrize(("count", "is_named"), [(9, False), (10, True), (190, True), (191, False)])
+def test_a_note_on_blanks_needs_ten_on_each_side(count, is_named):
+    is_blank = np.arange(200) < count
+    frame = pd.DataFrame(
+        {"age": np.arange(200) % 31, "test": np.where(is_blank, np.nan, np.arange(200) % 7 + 0.5)}
+    )
+    notes = fuzzykb.learn(frame.assign(ill=is_blank), "ill").notes
+    assert any("test is blank" in note for note in notes) == is_named
+
+
+@pytest.mark.parametrize("count", [9, 10])
+def test_a_class_gets_spans_of_its_own_from_ten_patients(count):
+    sugar = np.r_[np.linspace(60, 70, count), np.linspace(150, 250, 200 - count)].round()
+    frame = pd.DataFrame({"sugar": sugar, "state": ["healthy"] * count + ["ill"] * (200 - count)})
+    assert bool(fuzzykb.learn(frame, positive="ill").model.inputs[0].seen_in) == (count == 10)
+
+
+def test_a_reference_of_under_ten_patients_gets_a_warning(clinic):
+    notes = [fuzzykb.learn(clinic, method="cosine", extremes=count).notes for count in (9, 10)]
+    assert ["give away a patient's record" in str(own) for own in notes] == [True, False]
+
+
+@pytest.mark.parametrize(("count", "has_mean"), [(4, False), (5, True), (195, True), (196, False)])
+def test_a_mean_is_printed_only_with_five_on_each_side(count, has_mean):
+    model = fuzzykb.KnowledgeBase("input x output y by points rule r: if x > 0 then y gets 1 point").model
+    firing = np.arange(200) < count
+    task = SimpleNamespace(heads=np.ones(200), data=SimpleNamespace(y=np.linspace(1, 9, 200)))
+    assert ("Their mean" in _comment(model.rules[-1], model.outputs[0], 1.0 * firing, task)) == has_mean
+
+
+@pytest.mark.parametrize("count", [4, 5])
+def test_a_decision_list_gives_a_rule_to_five_patients_and_not_to_four(count):
+    frame = pd.DataFrame({"sign": np.repeat(["rare", "a", "b"], [count, 60, 140 - count])})
+    frame["ill"] = frame["sign"] != "b"
+    frame["other"] = np.where(frame["sign"] == "a", "yes", "no")
+    kb = fuzzykb.learn(frame.assign(sign=frame["sign"] == "rare"), "ill", "daco")
+    assert ("sign" in kb.model.variables) == (count == 5)
