@@ -1,6 +1,7 @@
-"""The reference's bounds on formulas and conditions over a box: the first half of step 2 in docs/statuses.md."""
+"""The reference's box, and bounds on formulas and conditions: step 1 of docs/statuses.md, and half of step 2."""
 
 import math
+import re
 from typing import NamedTuple
 
 from reference import COMPARE, hedged, joined, on_paper
@@ -35,6 +36,29 @@ class Allowed(NamedTuple):
     @property
     def is_open(self):
         return is_open(self.blank) or len(set(self.values)) > 1
+
+
+def read_cell(variable, cell):
+    """Step 1: a cell's code, and what it allows."""
+    words = frozenset(category.label for category in variable.categories)
+    low, high = variable.bounds
+    if cell is None:
+        return "not_done" if variable.optional else "missing", Allowed(words or (low, high), TRUE)
+    if words:
+        return (
+            ("known", Allowed(frozenset([cell])))
+            if cell in words
+            else ("unreadable", Allowed(words | {None}, OPEN))
+        )
+    code, span = "known", (cell, cell)
+    if isinstance(cell, str):
+        if not (limit := re.fullmatch(r"([<>])(=?)([-\d.]+)", cell)):
+            return "unreadable", Allowed(ANYTHING, OPEN)
+        far = math.inf if limit[1] == ">" else -math.inf
+        near = float(limit[3]) if limit[2] else math.nextafter(float(limit[3]), far)
+        code, span = "at_least" if far > 0 else "at_most", sorted((near, far))
+    span = max(span[0], low), min(span[1], high)
+    return (code, Allowed(span)) if span[0] <= span[1] else ("out_of_range", Allowed(ANYTHING, OPEN))
 
 
 def opposite(degree):

@@ -1,13 +1,12 @@
-"""The reference for any patient: steps 1 and 4 to 8 of docs/statuses.md, and docs/limits.md, one after another."""
+"""The reference for any patient: steps 4 to 8 of docs/statuses.md, and docs/limits.md, one after another."""
 
 import math
-import re
 from typing import NamedTuple
 
 from reference_bands import Bands, Judged, read_by
 from reference_bounds import NUMBER
-from reference_conditions import FALSE, OPEN, TRUE, Allowed
-from reference_intervals import ANYTHING, is_open
+from reference_conditions import FALSE, TRUE, Allowed, read_cell
+from reference_intervals import is_open
 
 from fuzzykb.model import Input, Let
 from fuzzykb.model.expressions import variables_in
@@ -23,29 +22,6 @@ class Expected(NamedTuple):
     answer: object
     scores: dict
     details: set
-
-
-def read_cell(variable, cell):
-    """Step 1: a cell's code, and what it allows."""
-    words = frozenset(category.label for category in variable.categories)
-    low, high = variable.bounds
-    if cell is None:
-        return "not_done" if variable.optional else "missing", Allowed(words or (low, high), TRUE)
-    if words:
-        return (
-            ("known", Allowed(frozenset([cell])))
-            if cell in words
-            else ("unreadable", Allowed(words | {None}, OPEN))
-        )
-    code, span = "known", (cell, cell)
-    if isinstance(cell, str):
-        if not (limit := re.fullmatch(r"([<>])(=?)([-\d.]+)", cell)):
-            return "unreadable", Allowed(ANYTHING, OPEN)
-        far = math.inf if limit[1] == ">" else -math.inf
-        near = float(limit[3]) if limit[2] else math.nextafter(float(limit[3]), far)
-        code, span = "at_least" if far > 0 else "at_most", sorted((near, far))
-    span = max(span[0], low), min(span[1], high)
-    return (code, Allowed(span)) if span[0] <= span[1] else ("out_of_range", Allowed(ANYTHING, OPEN))
 
 
 def upstream(model, names):
@@ -242,32 +218,3 @@ class Patient:
         if found.status in ("no_rule", "not_applicable"):
             details.add((found.status, None))
         return found._replace(details=details)
-
-
-def differences(expected, result, within):
-    """Each part of one of the engine's results that is not what the reference expects, with both."""
-    is_number = expected.answer == NUMBER
-    scores = [None if is_open(span) else span[0] for span in expected.scores.values()]
-    wanted = {
-        "status": expected.status,
-        "answer": scores[0] if is_number else expected.answer,
-        "scores": [] if is_number else scores or [None] * len(result.scores),
-        "details": expected.details,
-    }
-    found = {
-        "status": result.status.word,
-        "answer": result.value if is_number else result.word,
-        "scores": result.scores,
-        "details": {
-            (d.code, d.subject) for d in result.details if d.code not in ("tie", "weak", "rule_open")
-        },
-    }
-
-    def agree(a, b):
-        if isinstance(a, list):
-            return all(map(agree, a, b))
-        return a == b or (
-            isinstance(b, float) and a is not None and math.isclose(a, b, rel_tol=1e-6, abs_tol=within)
-        )
-
-    return {part: (wanted[part], found[part]) for part in wanted if not agree(wanted[part], found[part])}

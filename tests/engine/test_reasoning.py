@@ -148,3 +148,9 @@ def test_crisp_points_name_the_rule_that_does_most_for_the_answer():
     text = """input x output o one of a, b by points
     rule for_a: if x > 0 then o is a with 2 points  rule for_b: if x > 1 then o is b with 3 points"""
     assert [answer(text, x=x)["rule"] for x in (1, 2)] == ["for_a", "for_b"]
+
+
+def test_graded_points_name_the_rule_that_adds_most():
+    text = """input x term up = rises(0, 10) term down = falls(0, 10) output o by points
+    rule rising: if x is up then o gets 3 points  rule falling: if x is down then o gets 2 points"""
+    assert [answer(text, x=x)["rule"] for x in (3, 5)] == ["falling", "rising"]

@@ -1,6 +1,7 @@
 """The engine against docs/statuses.md: the reference evaluator, and what the page promises of any file."""
 
 import json
+import math
 import random
 import re
 from contextlib import suppress
@@ -10,8 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from random_limits import many_categories
-from reference_intervals import Unspecified
-from reference_statuses import Patient, Specification, differences
+from reference_bounds import NUMBER
+from reference_intervals import Unspecified, is_open
+from reference_statuses import Patient, Specification
 
 from fuzzykb import KnowledgeBase
 from fuzzykb.language import write_model
@@ -20,6 +22,35 @@ from fuzzykb.model import Status
 
 def as_rows(frame):
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def differences(expected, result, within):
+    """Each part of one of the engine's results that is not what the reference expects, with both."""
+    is_number = expected.answer == NUMBER
+    scores = [None if is_open(span) else span[0] for span in expected.scores.values()]
+    wanted = {
+        "status": expected.status,
+        "answer": scores[0] if is_number else expected.answer,
+        "scores": [] if is_number else scores or [None] * len(result.scores),
+        "details": expected.details,
+    }
+    found = {
+        "status": result.status.word,
+        "answer": result.value if is_number else result.word,
+        "scores": result.scores,
+        "details": {
+            (d.code, d.subject) for d in result.details if d.code not in ("tie", "weak", "rule_open")
+        },
+    }
+
+    def agree(a, b):
+        if isinstance(a, list):
+            return all(map(agree, a, b))
+        return a == b or (
+            isinstance(b, float) and a is not None and math.isclose(a, b, rel_tol=1e-6, abs_tol=within)
+        )
+
+    return {part: (wanted[part], found[part]) for part in wanted if not agree(wanted[part], found[part])}
 
 
 @pytest.mark.seeds(80)
