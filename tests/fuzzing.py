@@ -51,7 +51,8 @@ def damaged(text, rng):
 def rule_seeds():
     root = Path(__file__).parents[1]
     ready = [path.read_text("utf-8") for path in sorted(root.glob("rulebases/*/*.rules"))]
-    manual = re.findall(r"```rules\n(.*?)```", (root / "docs" / "language.md").read_text("utf-8"), re.DOTALL)
+    pages = "".join((root / "docs" / f"{page}.md").read_text("utf-8") for page in ("language", "guidelines", "histories"))
+    manual = re.findall(r"```rules\n(.*?)```", pages, re.DOTALL)
     return (
         [text[:3000].rsplit("\n\n", 1)[0] for text in ready]
         + manual * 3
@@ -65,6 +66,8 @@ def use(kb):
     for patient in ({}, {variable.name: 1 for variable in kb.model.inputs}):
         kb.predict_one(patient)
     str(kb.explain(patient))
+    if kb.model.tables or kb.model.conditions or kb.model.uses:
+        assert kb.diff(fuzzykb.KnowledgeBase(kb.formatted())).same_meaning
 
 
 def foreign_seeds(form):
