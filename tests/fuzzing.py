@@ -51,7 +51,9 @@ def damaged(text, rng):
 def rule_seeds():
     root = Path(__file__).parents[1]
     ready = [path.read_text("utf-8") for path in sorted(root.glob("rulebases/*/*.rules"))]
-    pages = "".join((root / "docs" / f"{page}.md").read_text("utf-8") for page in ("language", "guidelines", "histories"))
+    pages = "".join(
+        (root / "docs" / f"{page}.md").read_text("utf-8") for page in ("language", "guidelines", "histories")
+    )
     manual = re.findall(r"```rules\n(.*?)```", pages, re.DOTALL)
     return (
         [text[:3000].rsplit("\n\n", 1)[0] for text in ready]

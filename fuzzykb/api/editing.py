@@ -24,9 +24,9 @@ def check(
     if frame is None:
         _refuse_options(options)
         return review(model, engine, name)
-    from fuzzykb.api.patient_tables import versions_on
+    from fuzzykb.api.patient_tables import patient_table, run_on_table
 
-    (run,) = versions_on([engine], frame, target, options)
+    run = run_on_table(engine, patient_table(frame, [model], target, options), target)
     return review(model, engine, name, measure(model, run.columns, run.outcomes, run.labels))
 
 
@@ -37,9 +37,10 @@ def diff(
     if frame is None:
         _refuse_options(options)
         return report
-    from fuzzykb.api.patient_tables import identifiers_of, versions_on
+    from fuzzykb.api.patient_tables import identifiers_of, patient_table, run_on_table
 
-    before, after = versions_on([old, new], frame, target, options)
+    frame = patient_table(frame, [old.model, new.model], target, options)
+    before, after = (run_on_table(engine, frame, target) for engine in (old, new))
     return report.on_table(before, after, identifiers_of(frame, after.model.inputs))
 
 

@@ -210,6 +210,8 @@ class KnowledgeBase:
     def cells_of(self, patient: Patient, **options: Unpack[ColumnOptions]) -> list[object]:
         """A patient's cell for each input. One in another unit carries it, as in `7.8 mmol/L`."""
         if type(patient) is not dict and not isinstance(patient, Mapping):
+            if isinstance(patient, PatientHistory):
+                return [found.cell for found in patient.inputs(self.model.inputs)]
             return self._frames.cells_of(patient, options)
         if not (options and any(options.values())):
             if patient.keys() <= self._names.keys():

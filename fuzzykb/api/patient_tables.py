@@ -18,36 +18,40 @@ from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
 from fuzzykb.tables.matching.inputs import described, view_of
 from fuzzykb.tables.matching.labels import read_labels
-from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
+from fuzzykb.tables.statements import HistoryOptions
+
+# The key of `attrs` under which a table of histories carries its options, for every later run on it.
+_HISTORY = "history_options"
 
 
 def patient_table(
-    frame: pd.DataFrame, models: list[RuleBase], target: Hashable | None, options: ColumnOptions
+    frame: pd.DataFrame, models: list[RuleBase], target: Hashable | None, options: HistoryOptions
 ) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame) or not len(frame):
         raise FuzzyKBError("the data must be a DataFrame with at least one patient.")
-    return described(frame, models, [target], **options)
+    if HistoryColumns.of(options):
+        frame = frame.copy(deep=False)
+        frame.attrs = {**frame.attrs, _HISTORY: dict(options)}
+    return frame if has_histories(frame) else described(frame, models, [target], **without_history(options))
+
+
+def has_histories(frame: pd.DataFrame) -> bool:
+    return _HISTORY in frame.attrs
+
+
+def histories_in(frame: pd.DataFrame, model: RuleBase) -> HistoryTable | None:
+    """For a table from `patient_table`."""
+    options = frame.attrs.get(_HISTORY, {})
+    columns = HistoryColumns.of(options)
+    return columns and HistoryTable(view_of(frame), model, columns, without_history(options))
 
 
 def run_on_table(engine: Engine, frame: pd.DataFrame, target: Hashable | None) -> Version:
     model = engine.model
     frame = patient_table(frame, [model], target, {})
-    return Version(model, *run_table(engine, frame), _labels(frame, model, target))
-
-
-def versions_on(
-    engines: list[Engine], frame: pd.DataFrame, target: Hashable | None, options: HistoryOptions
-) -> list[Version]:
-    """Each file's run on one table, whose rows may be histories."""
-    models, columns = [engine.model for engine in engines], HistoryColumns.of(options)
-    frame = patient_table(frame, models, target, {} if columns else without_history(options))
-    if columns is None:
-        return [run_on_table(engine, frame, target) for engine in engines]
-    tables = [HistoryTable(view_of(frame), model, columns, without_history(options)) for model in models]
-    return [
-        Version(engine.model, *run_history(engine, table), _labels(frame, engine.model, target))
-        for engine, table in zip(engines, tables, strict=True)
-    ]
+    histories = histories_in(frame, model)
+    run = run_history(engine, histories) if histories else run_table(engine, frame)
+    return Version(model, *run, _labels(frame, model, target))
 
 
 def label_column(frame: pd.DataFrame, model: RuleBase) -> Hashable | None:

@@ -56,8 +56,6 @@ def case_text(
 
 def _cell(variable: Input, cell: object, reading: Reading) -> Label:
     value, state = reading
-    if cell is None and state in (State.AT_LEAST, State.AT_MOST):  # worked out from a history
-        return f"{'>=' if state == State.AT_LEAST else '<='}{show(value)}"
     return variable.label_at(value) if state == State.KNOWN else show(plain(cell)).strip()
 
 

@@ -7,7 +7,7 @@ itself does. Whatever no patient of the looser model can do, no real patient can
 from dataclasses import replace
 
 from fuzzykb.checks.probe import Probe
-from fuzzykb.language.expressions import is_graded
+from fuzzykb.language.word_tests import is_graded
 from fuzzykb.model import (
     Call,
     Choice,

@@ -37,7 +37,7 @@ def _checked(path: str, options: dict[str, Any]) -> FileResult:
     except RuleFileError as error:
         report, text = CheckReport.of_errors(error), str(error)
     else:
-        frame, stated = read_data_or_histories(options, knowledge.model)
-        report = knowledge.check(frame, options["target"], **stated)
+        frame = read_data_or_histories(options, knowledge.model)
+        report = knowledge.check(frame, options["target"])
         text = report.to_text()
     return FileResult(text, report.to_dict(), 0 if report.passed else 1)

@@ -26,8 +26,8 @@ def command(old: str, new: str, every_patient: bool, form: str, output: str | No
     """
     check_destination(output, old, new, options["data"])
     before, after = load(old), load(new)
-    frame, stated = read_data_or_histories(options, before.model, after.model)
-    report = before.diff(after, frame, options["target"], **stated)
+    frame = read_data_or_histories(options, before.model, after.model)
+    report = before.diff(after, frame, options["target"])
     if form == "json":
         emit_json(report.to_dict(), output)
     else:

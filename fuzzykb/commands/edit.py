@@ -8,8 +8,9 @@ import click
 
 from fuzzykb import rulebases
 from fuzzykb.api.knowledge_base import load
+from fuzzykb.commands.histories import history_options, read_data_or_histories
 from fuzzykb.commands.output import emit, say
-from fuzzykb.commands.reading import data_options, read_optional_data
+from fuzzykb.commands.reading import data_options
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import RuleFileError
 from fuzzykb.model import RuleBase
@@ -21,6 +22,7 @@ from fuzzykb.workbench import require_extra
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port. By default any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @data_options
+@history_options
 def command(rules: str, port: int, no_browser: bool, **options: Any) -> None:
     """Edit a rule file in the browser, and see at once what each edit changes.
 
@@ -40,7 +42,7 @@ def command(rules: str, port: int, no_browser: bool, **options: Any) -> None:
     model = RuleBase()
     with contextlib.suppress(RuleFileError):  # the page shows the errors, and is the place to mend them
         model = load(rules).model
-    server = Server(Bench(rules, read_optional_data(options, model), options["target"]), port)
+    server = Server(Bench(rules, read_data_or_histories(options, model), options["target"]), port)
     emit(server.address + "\n")
     say(["Keep this address to yourself: it gives access to the patients. Ctrl+C ends the workbench."])
     server.run(open_browser=not no_browser)

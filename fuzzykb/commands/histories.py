@@ -66,11 +66,12 @@ def read_histories(path: str, options: dict[str, Any], model: RuleBase) -> tuple
     return table, HistoryTable(table, model, columns, without_history(stated))
 
 
-def read_data_or_histories(
-    options: dict[str, Any], *models: RuleBase
-) -> tuple[pd.DataFrame | None, HistoryOptions]:
-    """The table that `data_options` name, if any, and the options that it doesn't carry itself."""
+def read_data_or_histories(options: dict[str, Any], *models: RuleBase) -> pd.DataFrame | None:
+    """The table that `data_options` name, if any, which carries the `history_options` too."""
     if options["data"] is None or not wants_history(options):
-        return read_optional_data(options, *models), {}
+        return read_optional_data(options, *models)
+    from fuzzykb.api.patient_tables import patient_table
+
     stated = _stated(options)
-    return read_data(options["data"], options, _expected(stated, models[-1])), stated
+    frame = read_data(options["data"], options, _expected(stated, models[-1]))
+    return patient_table(frame, list(models), options["target"], stated)

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from fuzzykb.api.knowledge_base import load
+from fuzzykb.commands.histories import history_options, read_data_or_histories
 from fuzzykb.commands.output import check_destination, emit, output_option
-from fuzzykb.commands.reading import data_options, read_optional_data
+from fuzzykb.commands.reading import data_options
 
 
 @click.command("report")
@@ -15,6 +16,7 @@ from fuzzykb.commands.reading import data_options, read_optional_data
 @click.option("--positive", metavar="CLASS", help="The class that sensitivity and the curves are about.")
 @output_option
 @data_options
+@history_options
 def command(rules: str, positive: str | None, output: str | None, **options: Any) -> None:
     """Write one HTML file about a rule file, to read offline or print.
 
@@ -29,5 +31,5 @@ def command(rules: str, positive: str | None, output: str | None, **options: Any
     if output is None and sys.stdout.isatty():
         raise click.UsageError("The report is a web page. Name a file for it, as in -o report.html.")
     knowledge = load(rules)
-    frame = read_optional_data(options, knowledge.model)
+    frame = read_data_or_histories(options, knowledge.model)
     emit(Report(knowledge, frame, options["target"], positive).to_html(), output)

@@ -94,6 +94,7 @@ class UnknownFacts:
     mattered: bool
     effect: str
     not_done: bool = False
+    label: str | None = None
 
 
 @dataclass(frozen=True)

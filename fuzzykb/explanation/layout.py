@@ -44,21 +44,29 @@ def arrange(
     for output in sorted((o for o in outputs if o not in brief), key=lambda output: not output.is_final):
         if output not in leading:
             sections.append(Section(f"Earlier step: {output.sentence}"))
-        sections += _output_sections(output, every_rule, f" for {output.name}" * (len(outputs) > 1))
+        sections += _output_sections(
+            output, every_rule, f" for {output.label or output.name}" * (len(outputs) > 1)
+        )
     if brief := [output for output in brief if output not in leading]:
         sections.append(Section("Earlier steps (--all shows their rules)", [(o.sentence,) for o in brief]))
     for output in (output for output in outputs if output.is_final and output.unknowns):
-        rows: list[Row] = [(f"{fact.name} {fact.problem}. {fact.effect}",) for fact in output.unknowns]
-        sections.append(Section("Unknown values" + f" for {output.name}" * (len(outputs) > 1), rows))
+        rows: list[Row] = [
+            (f"{fact.label or fact.name} {fact.problem}. {fact.effect}",) for fact in output.unknowns
+        ]
+        sections.append(
+            Section("Unknown values" + f" for {output.label or output.name}" * (len(outputs) > 1), rows)
+        )
     return sections
 
 
 def leading_outputs(outputs: list[OutputFacts]) -> list[OutputFacts]:
     """A class is often a band of a score, and the score is what people ask for first."""
-    numbers = [o for o in outputs if o.score_kind == "value" and outputs[-1].score_kind != "value"]
-    score = [o for o in numbers if o.name == "score"] or numbers[:1]
-    if outputs[-1].answer is not None and not outputs[-1].advice:  # an open step must not bury a plain answer
-        score = [o for o in score if o.answer is not None]
+    classes = [o for o in outputs if o.is_final and o.score_kind != "value"]
+    numbers = [o for o in outputs if o.score_kind == "value"]
+    # An open step must not bury a plain answer.
+    is_plain = all(o.answer is not None and not o.advice for o in classes)
+    first = [o for o in numbers[:1] if classes and (o.answer is not None or not is_plain)]
+    score = [o for o in numbers if o.name == "score"] or first
     return [o for o in outputs if o.is_final or o.advice or o in score]
 
 
@@ -191,9 +199,10 @@ def _working(rule: RuleFacts, conclusion: ConclusionFacts) -> str:
 
 
 def _points_rows(rule: RuleFacts) -> list[Row]:
+    is_partial = rule.firing.low < 1 and (rule.firing.low, rule.firing.high) != (0, 1)
     gains = ", ".join(
         f"{span_text(c.amount, points_text)}"
-        + (f" of {show(c.weight)}" if rule.firing.low < 1 and c.weight is not None else "")
+        + (f" of {show(c.weight)}" if is_partial and c.weight is not None else "")
         + (f" for {show(c.label)}" if c.label is not None else "")
         if c.amount
         else c.text

@@ -1,4 +1,4 @@
-"""Facts about each output: the answer in a sentence, and the rules that a reader should see first."""
+"""Facts about each output: its scores, and the rules that a reader should see first."""
 
 from functools import partial
 
@@ -10,19 +10,16 @@ from fuzzykb.explanation.numbers import (
     NO_LIMIT,
     degree_text,
     number_text,
-    percent_text,
     points_text,
     span_text,
 )
 from fuzzykb.explanation.rules import rule_facts
+from fuzzykb.explanation.sentences import is_noted, sentence
 from fuzzykb.language.phrases import formula_text
 from fuzzykb.lowering.results import RULE_OPEN, TIE, WEAK
 from fuzzykb.model import Category, Label, Output, Reasoning, RuleBase, Status
-from fuzzykb.model.details import Detail
-from fuzzykb.model.names import listed, show
-from fuzzykb.model.positive import event_name, reassuring_class
+from fuzzykb.model.names import show
 from fuzzykb.model.rulebase import OTHERWISE
-from fuzzykb.model.variables import Origin
 from fuzzykb.reasoning.first_match import MATCH_FROM
 
 
@@ -53,9 +50,7 @@ def output_facts(
     return OutputFacts(
         name=output.name,
         reasoning=str(output.reasoning),
-        sentence=" ".join(
-            [_sentence(trace, scores, possible, unknowns, beyond, reached is not None), *named]
-        ),
+        sentence=" ".join([sentence(trace, scores, possible, unknowns, beyond, reached is not None), *named]),
         answer=result.value,
         status=result.status.word,
         detail=result.detail,
@@ -87,81 +82,6 @@ def _score_kind(trace: OutputTrace) -> str:
     if not output.categories:
         return "value"
     return "probability" if output.gives_probabilities else trace.reasoner.score_kind
-
-
-def _sentence(
-    trace: OutputTrace,
-    scores: dict[str, Span],
-    possible: list[Label],
-    unknowns: list[UnknownFacts],
-    beyond: list[str],
-    exact: bool,
-) -> str:
-    output, result = trace.reasoner.output, trace.result
-    status, name = f"(status: {result.status.word})", output.display or output.name
-    if result.status == Status.NOT_APPLICABLE:
-        return f"{name} has no answer {status}: these rules don't apply to this patient."
-    if result.status == Status.NO_RULE:
-        return f'{output.name} has no answer {status}: no rule fires, and there is no "otherwise".'
-    unit = f" {output.unit}" if output.unit else ""
-    if result.status == Status.UNFAMILIAR:
-        return f"{name} has no answer {status}: {'; '.join(beyond) or result.detail}."
-    if not result.status.answered:
-        options = listed([output.class_words(label) for label in possible], "or") if possible[1:] else ""
-        if not output.categories and (extent := span_text(scores[output.name])) != "unknown":
-            options = extent + unit if scores[output.name].is_open else ""
-        lead = "It could be" if exact else "It can only be"
-        if any(fact.not_done for fact in unknowns):
-            lead = f"Without further tests, {lead.lower()}"
-        # Bounds that rule out no class say nothing.
-        says = options and (exact or not output.categories or len(possible) < len(output.categories))
-        return f"{name} has no answer {status}: {result.detail}." + f" {lead} {options}." * bool(says)
-    if result.word is None:
-        answer = f"{name} is {span_text(scores[output.name])}{unit}"
-    elif output.gives_probabilities and (well := reassuring_class(output)) is not None and len(scores) == 2:
-        answer = f"{_risk_words(output, 1 - well, scores, result.word)}, so {name} is {output.class_words(result.word)}"
-    elif output.gives_probabilities:
-        chance = span_text(scores[show(result.word)], percent_text)
-        answer = f"{name} is {output.class_words(result.word)}, with probability {chance}"
-    else:
-        answer = f"{name} is {output.class_words(result.word)}"
-    if result.status == Status.ASSUMED:
-        assumed = listed([fact.name for fact in unknowns if fact.mattered])
-        return f"{answer}, on the value assumed for {assumed} {status}.{_usual_words(trace, assumed)}"
-    if _is_noted(trace, RULE_OPEN):
-        return f"{answer} whatever the unknown values are, though not always by the same rule {status}."
-    if result.rule == OTHERWISE:
-        return f'{answer}, by "otherwise", as no rule was strong enough {status}.'
-    is_row = any(rule.name == result.rule and rule.origin == Origin.TABLE for rule in trace.reasoner.rules)
-    if trace.reasoner.one_rule_decides and not is_row:
-        return f"{answer}, by rule {result.rule} {status}."
-    return f"{answer} {status}."
-
-
-def _is_noted(trace: OutputTrace, detail: Detail) -> bool:
-    return detail in trace.result.details
-
-
-def _risk_words(output: Output, positive: int, scores: dict[str, Span], answer: Label) -> str:
-    label = output.categories[positive].label
-    chosen, limit = output.threshold or (label, 0.5)
-    limit = limit if chosen == label else 1 - limit
-    side = "at or over" if answer == label else "under"
-    risk = span_text(scores[show(label)], percent_text)
-    return f"The risk of {event_name(output, label)} is {risk}, {side} the threshold of {number_text(limit * 100)}%"
-
-
-def _usual_words(trace: OutputTrace, assumed: str) -> str:
-    """How far the result moves over the usual values of what was assumed."""
-    output, spans = trace.reasoner.output, trace.usual_scores
-    if spans is None or (output.categories and not output.gives_probabilities):
-        return ""
-    if not output.categories:
-        return f" Over the usual values of {assumed}, it runs from {span_text(spans[0])}."
-    well = reassuring_class(output) if len(spans) == 2 else None
-    span = spans[output.position(trace.result.word) if well is None else 1 - well]
-    noun = "probability" if well is None else "risk"
-    return f" Over the usual values of {assumed}, the {noun} is {span_text(span, percent_text)}."
 
 
 def _weight_of(rule: RuleFacts, adds_up: bool = False) -> tuple[float, float]:
@@ -207,11 +127,11 @@ def _compare(
     noun = trace.reasoner.score_noun
     spell = {"strength": degree_text, "points": points_text}.get(trace.reasoner.score_kind, number_text)
     text = f"{noun}: {span_text(own, spell)} for {answer}, against {span_text(other, spell)} for {runner_up}."
-    if _is_noted(trace, TIE):
+    if is_noted(trace, TIE):
         text += " That is a tie, which goes to the earliest."
     elif margin > 0:
         text += f" The margin is {'at least ' * (own.is_open or other.is_open)}{spell(margin)}."
-    if _is_noted(trace, WEAK):
+    if is_noted(trace, WEAK):
         text += " The winning rule is weak."
     if output.doubling:
         text += f" The odds double every {show(output.doubling)} points."
@@ -234,7 +154,7 @@ def _key_rules(trace: OutputTrace, rules: list[RuleFacts], rival: RuleFacts | No
         active = [rule.name for rule in ranked if weight_of(rule)[0] or rule.row]
         return active if any(rule.row for rule in rules) else active[: reasoner.rules_shown]
     verdict = trace.verdict
-    if result.rule and not _is_noted(trace, RULE_OPEN):
+    if result.rule and not is_noted(trace, RULE_OPEN):
         return [result.rule, *([rival.name] if rival else [])]
     in_play = {
         rule.name for at, rule in enumerate(trace.reasoner.rules) if verdict.live[at] or at == verdict.rule

@@ -7,6 +7,7 @@ from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
 from fuzzykb.explanation.table_rows import row_words
 from fuzzykb.history.wording import history_words
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
+from fuzzykb.model.bounded import Bounded
 from fuzzykb.model.cells import CellReader, Reading, State, describe, plain
 from fuzzykb.model.details import Detail
 from fuzzykb.model.lookup import Table
@@ -36,6 +37,8 @@ def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) 
     censored = state in (State.AT_LEAST, State.AT_MOST)
     terms = _terms(variable, trace) if value is not None or censored else {}
     text = None if given is None else show(given).strip()
+    if isinstance(number, Bounded):
+        text = None  # no cell can say both limits
     if variable.is_date and censored:
         text = f"{variable.label_at(span.low)} to {variable.label_at(span.high)}"
     bounds, converted = span if censored else None, CellReader(variable).is_converted(given)
@@ -101,5 +104,7 @@ def unknown_facts(
             effect = "Knowing it would not settle the answer."
         detail = Detail(state.name.lower(), variable.name, describe(variable, state))
         problem = history_words(detail, model) if has_times else detail.words
-        facts.append(UnknownFacts(variable.name, problem, mattered, effect, state == State.NOT_DONE))
+        facts.append(
+            UnknownFacts(variable.name, problem, mattered, effect, state == State.NOT_DONE, variable.display)
+        )
     return sorted(facts, key=lambda fact: not fact.mattered)

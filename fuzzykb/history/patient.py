@@ -10,6 +10,7 @@ from fuzzykb.history.series import Derived, Keys, Moments, Series, cells_at
 from fuzzykb.model import Case, Input
 from fuzzykb.model.bounded import Bounded
 from fuzzykb.model.cells import CellReader, Column, Reading, State
+from fuzzykb.model.names import show
 from fuzzykb.model.timing import Pick
 
 
@@ -25,7 +26,7 @@ class Measurement(NamedTuple):
 
 
 class Found(NamedTuple):
-    """An input at one time. `cell` is as it was recorded, if one measurement gives it.
+    """An input at one time. `cell` is as it was recorded, or else the nearest that can be written.
 
     `used` holds the measurements that it rests on, and `stale` the latest, where that was too old.
     """
@@ -124,8 +125,16 @@ def _found(
     else:
         used = list(places)
     is_as_recorded = not used[1:] and readings[used[0]][1] == state and not isinstance(value, Bounded)
-    cell = measurements[used[0]].cell if is_as_recorded else None
+    cell = measurements[used[0]].cell if is_as_recorded else _cell_for(variable, value, state)
     return Found((value, state), cell, tuple(measurements[at] for at in used))
+
+
+def _cell_for(variable: Input, value: float, state: State) -> object:
+    if state == State.KNOWN:
+        return variable.label_at(value)
+    if state in (State.AT_LEAST, State.AT_MOST) and not variable.is_date:
+        return f"{'>=' if state == State.AT_LEAST else '<='}{show(float(value))}"
+    return "unclear" if state.invalid else None
 
 
 def _extremes(pick: Pick, places: range, readings: list[Reading], state: State) -> list[int]:

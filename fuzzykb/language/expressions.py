@@ -1,12 +1,12 @@
 """Reading conditions and formulas."""
 
 from itertools import islice
-from typing import Any
 
 from lark import Token
 
 from fuzzykb.language.scope import Scope, parts_of
-from fuzzykb.language.tokens import Branch, Part, label_of, spelt, text_of
+from fuzzykb.language.tokens import Branch, Part, spelt, text_of
+from fuzzykb.language.word_tests import NO_CONDITION, has_word, is_graded, read_is, read_one_of, too_deep
 from fuzzykb.model import (
     And,
     AtLeast,
@@ -22,27 +22,22 @@ from fuzzykb.model import (
     Not,
     Number,
     Or,
-    Output,
-    Reasoning,
     Ref,
-    Variable,
 )
 from fuzzykb.model.expressions import FUNCTIONS, Expression, children, negative, tests_in, walk
 from fuzzykb.model.names import counted, name_key, show
-from fuzzykb.model.shorthands import Named, count_of, elapsed, one_of
+from fuzzykb.model.shorthands import Named, count_of, elapsed
 
-DEEPEST = 60
 # Named conditions that use each other twice over would otherwise grow without limit.
 MOST_PARTS = 2000
 
-# These stand in for what could not be read, so that reading can go on. No model holds them.
+# This stands in for what could not be read, so that reading can go on. No model holds it.
 _NO_FORMULA = Number(0.0)
-_NO_CONDITION = Compare(_NO_FORMULA, "=", _NO_FORMULA)
 
 
 def read_condition(scope: Scope, branch: Branch, depth: int = 0) -> Condition:
-    if _too_deep(scope, branch, depth):
-        return _NO_CONDITION
+    if too_deep(scope, branch, depth):
+        return NO_CONDITION
     parts = parts_of(branch)
     match branch.data:
         case "condition":
@@ -63,10 +58,10 @@ def read_condition(scope: Scope, branch: Branch, depth: int = 0) -> Condition:
         case "named":
             return _read_named(scope, parts[0], depth)
         case "is_one_of":
-            return _read_one_of(scope, parts)
+            return read_one_of(scope, parts)
         case "is_missing":
             variable = scope.variable(parts[0], Input)
-            return IsMissing(variable.name, parts[1] is not None) if variable else _NO_CONDITION
+            return IsMissing(variable.name, parts[1] is not None) if variable else NO_CONDITION
         case "between":
             value, low, high = (read_formula(scope, parts[at], depth + 1) for at in (0, 3, 5))
             if isinstance(low, Number) and isinstance(high, Number) and low.value > high.value:
@@ -76,35 +71,30 @@ def read_condition(scope: Scope, branch: Branch, depth: int = 0) -> Condition:
             before = len(scope.problems)
             left = read_formula(scope, parts[0], depth + 1)
             if parts[1] == "=" and len(scope.problems) > before and isinstance(parts[2], Token):
-                return _NO_CONDITION  # `smoker = yes` is one mistake, not two
+                return NO_CONDITION  # `smoker = yes` is one mistake, not two
             operator = {"≤": "<=", "≥": ">="}.get(parts[1], str(parts[1]))
             return Compare(left, operator, read_formula(scope, parts[2], depth + 1))
-    return _read_is(scope, parts)
+    return read_is(scope, parts)
 
 
 def _read_named(scope: Scope, part: Part, depth: int) -> Condition:
     if not isinstance(part, Token) or part.type == "NUMBER":
         scope.complain(part, 'This is a number, not a condition. Compare it with a limit, as in "x >= 5".')
-        return _NO_CONDITION
+        return NO_CONDITION
     name = text_of(part)
     if name_key(name) in scope.conditions:
-        return named_condition(scope, part, depth) or _NO_CONDITION
+        return named_condition(scope, part, depth) or NO_CONDITION
     if variable := scope.variables.get(name_key(name)):
         test = f"is {spelt(variable.categories[0].label)}" if variable.categories else ">= 5"
         scope.complain(part, f"{name} is not a condition. Test it as in: {spelt(variable.name)} {test}")
-    elif owner := next((v for v in scope.variables.values() if _has_word(scope, v, name)), None):
+    elif owner := next((v for v in scope.variables.values() if has_word(scope, v, name)), None):
         advice = f'Name the input each time, or write "{spelt(owner.name)} is one of ({spelt(name)}, ...)".'
         scope.complain(part, f'"{name}" alone is not a condition. {advice}')
     else:
         scope.unknown(
             part, f'"{name}" is not declared.', [*scope.conditions, *scope.variables], "The names are"
         )
-    return _NO_CONDITION
-
-
-def _has_word(scope: Scope, variable: Variable, word: str) -> bool:
-    is_term = any(name_key(term.name) == name_key(word) for term in variable.terms)
-    return is_term or scope.find_category(variable, word) is not None
+    return NO_CONDITION
 
 
 def named_condition(scope: Scope, name: Token, depth: int = 0) -> Named | None:
@@ -119,9 +109,9 @@ def named_condition(scope: Scope, name: Token, depth: int = 0) -> Named | None:
         definition = read_condition(scope, branch, depth + 1)
         if next(islice(walk(definition), MOST_PARTS, None), None):
             scope.complain(own_name, f"Written out in full, this is over the limit of {MOST_PARTS:,} parts.")
-            definition = _NO_CONDITION
-        elif _too_deep(scope, own_name, _depth_of(definition)):
-            definition = _NO_CONDITION
+            definition = NO_CONDITION
+        elif too_deep(scope, own_name, _depth_of(definition)):
+            definition = NO_CONDITION
         display = text_of(parts_of(label)[1]) if label else None
         found = scope.conditions[key] = Named((definition,), text_of(own_name), display, keyword.line)
     return found
@@ -129,60 +119,6 @@ def named_condition(scope: Scope, name: Token, depth: int = 0) -> Named | None:
 
 def _depth_of(node: Expression) -> int:
     return 1 + max(map(_depth_of, children(node)), default=0)
-
-
-def _read_one_of(scope: Scope, parts: list[Any]) -> Condition:
-    name, negation, *words = parts
-    variable: Variable | None = scope.variable(name)
-    if variable is None:
-        return _NO_CONDITION
-    labels = []
-    for word in words:
-        label = (
-            scope.category(variable, word) if variable.categories else read_term_name(scope, variable, word)
-        )
-        if label is not None and scope.is_first(word, name.start_pos, label, f'"{show(label)}"'):
-            labels.append(label)
-    if not labels:
-        return _NO_CONDITION
-    test = one_of(variable.name, tuple(labels))
-    return Not(test) if negation else test
-
-
-def _read_is(scope: Scope, parts: list[Any]) -> Condition:
-    name, negation, *hedges, reach_token, word = parts
-    variable: Variable | None = scope.variable(name)
-    if variable is None or _too_deep(scope, name, len(hedges)):
-        return _NO_CONDITION
-    reach = " ".join(reach_token.lower().split()) if reach_token else None
-    if variable.categories:
-        label = scope.category(variable, word)
-        if reach:
-            scope.complain(
-                reach_token, f'Categories have no order. Join them with "or" in place of "{reach}".'
-            )
-    else:
-        label = read_term_name(scope, variable, word)
-        if label is not None and variable.term(label).reaching(reach) is None:
-            edge = "rising" if reach == "at least" else "falling"
-            scope.complain(reach_token, f'"{reach}" needs a term with a straight {edge} edge.')
-    if label is None:
-        return _NO_CONDITION
-    return Is(variable.name, label, negation is not None, tuple(hedge.lower() for hedge in hedges), reach)
-
-
-def read_term_name(scope: Scope, variable: Variable, word: Part) -> str | None:
-    label = label_of(word)
-    names = [term.name for term in variable.terms]
-    if found := next((name for name in names if name_key(name) == name_key(label)), None):
-        return found
-    if not isinstance(word, Token):
-        example = f"{spelt(variable.name)} >= {show(label)}"
-        scope.complain(word, f"{variable.name} is a number, so compare it with a sign, as in: {example}")
-    else:
-        advice = "" if names else f" Declare one under it, as in: term {spelt(label)} = rises(10, 20)"
-        scope.unknown(word, f'{variable.name} has no term "{show(label)}".{advice}', names, "Its terms are")
-    return None
 
 
 def read_crisp_condition(scope: Scope, branch: Branch, user: str, depth: int = 0) -> Condition:
@@ -197,19 +133,12 @@ def read_crisp_condition(scope: Scope, branch: Branch, user: str, depth: int = 0
     return condition
 
 
-def is_graded(variable: Variable) -> bool:
-    """Whether `variable is ...` can be partly true."""
-    if isinstance(variable, Output) and variable.categories:
-        return variable.reasoning == Reasoning.SINGLE_WINNER or variable.gives_probabilities
-    return not variable.categories
-
-
 def read_formula(scope: Scope, part: Part, depth: int = 0) -> Formula:
     if isinstance(part, Token):
         return Number(scope.number(part)) if part.type == "NUMBER" else _read_reference(scope, part)
     parts = parts_of(part)
     depth += 1 + sum(isinstance(sign, Token) and sign.type == "DIVIDE" for sign in parts)
-    if _too_deep(scope, part, depth):
+    if too_deep(scope, part, depth):
         return _NO_FORMULA
 
     def read(at: int) -> Formula:
@@ -281,9 +210,3 @@ def _read_date(scope: Scope, name: Token) -> str | None:
             name, f"{variable.name} is not a date. Declare it as in: input {spelt(variable.name)} date"
         )
     return variable.name if variable else None
-
-
-def _too_deep(scope: Scope, part: Part, depth: int) -> bool:
-    if depth > DEEPEST:
-        scope.complain(part, f'This is nested over the limit of {DEEPEST} levels. Name a part with "let".')
-    return depth > DEEPEST

@@ -5,10 +5,11 @@ from typing import Any
 from lark import Token
 
 from fuzzykb.graph import RuleGraph
-from fuzzykb.language.expressions import is_graded, read_formula
+from fuzzykb.language.expressions import read_formula
 from fuzzykb.language.rules import is_open_to_rules, read_because
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, text_of
+from fuzzykb.language.word_tests import is_graded
 from fuzzykb.model import (
     Choice,
     Conclusion,
@@ -16,14 +17,16 @@ from fuzzykb.model import (
     Input,
     IsMissing,
     Label,
+    Let,
     Number,
     Output,
     Reasoning,
     Ref,
     Rule,
+    RuleBase,
     Variable,
 )
-from fuzzykb.model.expressions import variables_in
+from fuzzykb.model.expressions import children
 from fuzzykb.model.lookup import LIMITS, Band, Row, Table
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.model.variables import Origin
@@ -187,16 +190,22 @@ def rules_of(scope: Scope, table: Table) -> list[Rule]:
 def check_subjects(scope: Scope, graph: RuleGraph, statements: list[Branch]) -> None:
     """Every comparison on a formula that lacks a test is false, which would silently choose the last row."""
     places = {name_key(text_of(parts_of(s)[1])): parts_of(s)[2] for s in statements if s.data == "table"}
-    lets = {let.name: let for let in graph.model.lets if let.origin != Origin.TABLE}
-    for table in graph.model.tables:
-        pending, seen = ([] if _optional_subject(scope, table) else variables_in(table.subject)), set()
-        while pending:
-            variable = graph.model.variables[pending.pop()]
-            if isinstance(variable, Input) and variable.optional:
-                message = (
-                    f"This formula needs {variable.name}, which is optional. Use rules in place of a table."
-                )
-                scope.complain(places[name_key(table.name)], message)
-            elif variable.name in lets and variable.name not in seen:
-                pending += variables_in(lets[variable.name].formula)
+    for table in (table for table in graph.model.tables if not _optional_subject(scope, table)):
+        if name := _optional_test_in(graph.model, table.subject):
+            message = f"This formula needs {name}, which is optional. Use rules in place of a table."
+            scope.complain(places[name_key(table.name)], message)
+
+
+def _optional_test_in(model: RuleBase, formula: Formula) -> str | None:
+    """One whose value the formula needs. A condition on it is simply false, and so does no harm."""
+    pending, seen = [formula], set[str]()
+    while pending:
+        part = pending.pop()
+        if not isinstance(part, Ref):
+            pending += [child for child in children(part) if isinstance(child, Formula)]
+        elif isinstance(variable := model.variables[part.variable], Input) and variable.optional:
+            return variable.name
+        elif isinstance(variable, Let) and variable.name not in seen:
             seen.add(variable.name)
+            pending.append(variable.formula)
+    return None

@@ -135,7 +135,7 @@ def conclusion_text(conclusion: Conclusion, output: Output, default: bool = Fals
 
 
 def points_phrase(formula: Formula) -> str:
-    return f"{formula_text(formula, _PRODUCT)} point{'' if formula == Number(1) else 's'}"
+    return f"{formula_text(formula, _PRODUCT)} point{'' if formula in (Number(1), Number(-1)) else 's'}"
 
 
 def row_test_text(row: Row) -> str:

@@ -2,9 +2,10 @@
 
 from lark import Token
 
-from fuzzykb.language.expressions import read_condition, read_formula, read_term_name
+from fuzzykb.language.expressions import read_condition, read_formula
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, Part, label_of, spelt, text_of
+from fuzzykb.language.word_tests import read_term_name
 from fuzzykb.model import Conclusion, Number, Output, Reasoning, Rule
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.model.rulebase import OTHERWISE

@@ -14,6 +14,7 @@ from fuzzykb.model import Input, Output, RuleBase, Term, Variable
 from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.landmarks import corners, landmarks
 from fuzzykb.model.names import show
+from fuzzykb.model.variables import Origin
 
 if TYPE_CHECKING:
     from fuzzykb.program.merged_set import OutputSet
@@ -81,6 +82,8 @@ class Charts:
 
         def has_picture(variable: Variable) -> bool:
             if isinstance(variable, Input) and variable.is_date:  # it could identify a patient
+                return False
+            if variable.origin == Origin.TABLE:  # its subject has the picture
                 return False
             if variable.terms or self._limits[variable.name]:
                 return True

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.api.patient_tables import patient_table
+from fuzzykb.api.patient_tables import has_histories, patient_table
 from fuzzykb.api.saving import save_text
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
@@ -40,7 +40,7 @@ from fuzzykb.report.graphs import rule_graph
 from fuzzykb.report.pages import heading_of, render
 from fuzzykb.report.term_figure import term_figure
 from fuzzykb.tables.profiling.fingerprint import TableFingerprint
-from fuzzykb.tables.statements import ColumnOptions
+from fuzzykb.tables.statements import HistoryOptions
 
 _MOST_BOXES = 100
 
@@ -54,7 +54,7 @@ class Report:
         frame: pd.DataFrame | None = None,
         target: Hashable | None = None,
         positive: Label | None = None,
-        **options: Unpack[ColumnOptions],
+        **options: Unpack[HistoryOptions],
     ) -> None:
         if frame is not None:
             frame = patient_table(frame, [knowledge.model], target, options)
@@ -123,6 +123,10 @@ class Report:
     @cached_property
     def _scored(self) -> tuple[Evaluation, Sample] | None:
         if self._frame is None or self._cohort is None or self._cohort.labels is None:
+            return None
+        if has_histories(
+            self._frame
+        ):  # a patient's rows are not independent, as the intervals take them to be
             return None
         plan = Plan(positive=self._positive)
         return score_rules(self._frame, {"rules": self._model}, self._cohort.labels, plan)

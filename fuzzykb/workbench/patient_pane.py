@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from fuzzykb.api.patient_tables import histories_in
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.layout import Section
@@ -14,7 +15,6 @@ from fuzzykb.model.cells import CellReader, State, plain
 from fuzzykb.model.names import show
 from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.report.pages import render
-from fuzzykb.tables.matching.inputs import row_cells
 from fuzzykb.workbench.draft import Draft
 
 
@@ -48,8 +48,9 @@ class PatientPane:
         if row is not None and self._frame is not None:
             if not 1 <= row <= len(self._frame):
                 raise FuzzyKBError(f"the table's patients are rows 1 to {len(self._frame):,}.")
-            patient = self._frame.iloc[[row - 1]]
-            cells = dict(zip(names, row_cells(patient, draft.model.inputs), strict=True))
+            histories = histories_in(self._frame, draft.model)
+            patient = histories.patient_at(row - 1) if histories else self._frame.iloc[[row - 1]]
+            cells = dict(zip(names, draft.knowledge.cells_of(patient), strict=True))
             if not typed:
                 return cells, draft.knowledge.explain(patient)
         cells |= {name: typed[name] for name in names if name in typed}

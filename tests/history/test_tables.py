@@ -6,6 +6,8 @@ import pytest
 
 import fuzzykb
 from fuzzykb import FuzzyKBError
+from fuzzykb.api.patient_tables import patient_table
+from fuzzykb.workbench.bench import Bench
 
 AKI = fuzzykb.load("aki")
 OVER_TIME = ("--patient", "mrn", "--time", "taken")
@@ -108,6 +110,17 @@ def test_other_commands_take_histories_and_none_guesses_them(run):
     Path("new.rules").write_text(AKI.text.replace("valid for 24 hours", "valid for 4 days"), "utf-8")
     assert "for 1 of 8" in run("diff", "aki", "new.rules", "--data", "t.csv", *OVER_TIME, code=1).stdout
     assert "2 ok" in run("check", "aki", "--data", "t.csv", *OVER_TIME).stdout
+    assert "fewer than 10" in run("report", "aki", "--data", "t.csv", *OVER_TIME).stdout
     assert "--patient COL --time COL" in run("predict", "aki", "t.csv", code=2).stderr
     assert "both" in run("predict", "aki", "t.csv", "--patient", "mrn", code=2).stderr
     assert "--patient goes with" in run("check", "aki", *OVER_TIME, code=2).stderr
+
+
+def test_the_workbench_follows_an_edited_window_and_a_used_file(tmp_path):
+    (tmp_path / "base.rules").write_text(AKI.text, "utf-8")
+    text = 'use stage from "base.rules"\ninput peak = highest creatinine in the last 1 hour\noutput o = stage + peak\n'
+    (path := tmp_path / "top.rules").write_text(text)
+    frame = pd.DataFrame({"id": 1, "t": ["2024-03-01", "2024-03-02"], "creatinine": [2.0, 1.0]})
+    bench = Bench(path, patient_table(frame, [], None, {"patient": "id", "time": "t"}))
+    for edited, answer in ((text, "o is 1 "), (text.replace("1 hour", "1 day"), "o is 2 ")):
+        assert answer in str(bench.view(edited, patient={"row": 2}))
