@@ -15,6 +15,7 @@ from fuzzykb.language import write_model
 from fuzzykb.language.splicing import splice
 from fuzzykb.learners import METHODS, find_method, find_selector
 from fuzzykb.learners.common.base_rules import HEADING, BaseRules
+from fuzzykb.learners.common.canonical import canonical, in_table_order
 from fuzzykb.learners.common.options import SharedOptions, make_options, specs_of
 from fuzzykb.learners.common.task import Progress, Task
 from fuzzykb.learners.finishing.blanks import blank_columns
@@ -54,11 +55,18 @@ class LearnerConfig:
         return make_options(options, self.method, {k: v for k, v in self.options.items() if k not in foreign})
 
     def start(
-        self, data: Dataset, weights: Floats | None = None, progress: Progress = lambda share: None
+        self,
+        table: Dataset,
+        weights: Floats | None = None,
+        progress: Progress = lambda share: None,
+        expert: BaseRules | None = None,
     ) -> Task:
-        """The task for the method, with only the inputs that the selector keeps."""
-        rng = np.random.default_rng(self.seed)
-        task = Task(data, np.ones(len(data.y)) if weights is None else weights, rng, progress)
+        """The task for the method: in canonical order, and with only the inputs that the selector keeps."""
+        weights = np.ones(len(table.y)) if weights is None else weights
+        data, rows = canonical(table, weights, only_rows=expert is not None)
+        declared = tuple(category.label for category in table.target.categories)
+        task = Task(data, weights[rows], np.random.default_rng(self.seed), progress, declared=declared)
+        task = replace(task, expert=expert.reordered(rows)) if expert else task
         if not self.select:
             return task
         selector = find_selector(self.select)
@@ -67,15 +75,14 @@ class LearnerConfig:
         blanks = make_options(SharedOptions, self.method, {"learn_blanks": self.options.get("learn_blanks")})
         kept = np.union1d(kept, blank_columns(data, blanks.learn_blanks)).astype(np.intp)
         inputs = tuple(data.inputs[at] for at in kept)
-        names = listed([variable.name for variable in inputs])
+        chosen = {variable.name for variable in inputs}
+        names = listed([variable.name for variable in table.inputs if variable.name in chosen])
         task.notes.append(f"{self.select} kept {len(kept)} of {counted(len(data.inputs), 'input')}: {names}.")
-        selected = replace(data, inputs=inputs, values=data.values[kept])
-        dropped = tuple(data.inputs[at].name for at in np.setdiff1d(np.arange(len(data.inputs)), kept))
         return replace(
             task,
-            data=selected,
+            data=replace(data, inputs=inputs, values=data.values[kept]),
             selected=True,
-            dropped=dropped,
+            dropped=tuple(variable.name for variable in table.inputs if variable.name not in chosen),
             progress=lambda share: progress((1 + share) / 2),
         )
 
@@ -92,7 +99,7 @@ class LearnerConfig:
             )
         with one_thread():
             task = self.start(data, weights, progress)
-            model = finish(fit_safely(method, task, options, data), task)
+            model = in_table_order(finish(fit_safely(method, task, options, data), task), data)
         about = self._about(task, f"by {name_key(self.method)}", weights is not None)
         model = replace(model, about=(("title", f"Rules for {data.target.name}"), *about), comment=HEADING)
         return write_model(model), list(dict.fromkeys(task.notes))
@@ -108,7 +115,8 @@ class LearnerConfig:
         if expert.refit and (self.select or any(value is not None for value in self.options.values())):
             raise FuzzyKBError("--refit keeps every rule, so no option of a method applies.")
         with one_thread():
-            task = replace(self.start(data, weights, progress), expert=expert)
+            task = self.start(data, weights, progress, expert)
+            expert = task.expert or expert
             model = (
                 refit(task, expert)
                 if expert.refit

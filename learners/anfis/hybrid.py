@@ -31,13 +31,10 @@ def clustered(objective: Objective, rules: int, rng: np.random.Generator) -> Sug
     return objective.bounded(SugenoNetwork(centres, np.sqrt(variances), np.zeros(shape)))
 
 
-def blocks_of(groups: Integers) -> Integers:
-    """Runs of neighbouring rows within each class, so that a patient's visits are held out together."""
-    blocks = np.empty(len(groups), np.intp)
-    for group in np.unique(groups):
-        rows = np.flatnonzero(groups == group)
-        blocks[rows] = np.arange(len(rows)) * _BLOCKS // len(rows)
-    return blocks
+def blocks_of(groups: Integers, patients: Integers) -> Integers:
+    """Each row's held-out block. Each class's patients are dealt out in turn, with all their visits."""
+    _, firsts, places = np.unique(patients, return_index=True, return_inverse=True)
+    return np.asarray(np.argsort(groups[firsts], kind="stable").argsort()[places] % _BLOCKS)
 
 
 def held_out_errors(network: SugenoNetwork, trials: list[Objective], blocks: Integers) -> list[float]:

@@ -50,7 +50,8 @@ def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTab
             "No numeric input was chosen to form clusters from, so there is one rule for everyone."
         )
         sizes = [1]
-    blocks = blocks_of(task.data.y[table.rows] if task.classes else np.zeros_like(table.rows))
+    patients = table.rows if task.data.patients is None else task.data.patients[table.rows]
+    blocks = blocks_of(task.data.y[table.rows], patients)
     start, objective = choose_start(table.objective, sizes, blocks, task.rng)
     network = table.widened(train(start, objective, options.epochs, progress), objective)
     # No formula may contradict a trend, so rules that are held closer together blend into none that does.

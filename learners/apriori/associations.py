@@ -11,6 +11,7 @@ from fuzzykb.learners.common.candidates import Candidates, degrees_of
 from fuzzykb.learners.common.cuts import crisp_candidates, crisp_condition
 from fuzzykb.learners.common.options import option
 from fuzzykb.learners.common.partitions import with_terms
+from fuzzykb.learners.common.rounding import round_terms
 from fuzzykb.model import Condition, Input, Is, Label
 from fuzzykb.model.cells import Floats, Integers, identity
 from fuzzykb.model.names import name_key, show, suggest
@@ -121,7 +122,8 @@ def _items(
     if options.crisp:
         every = crisp_candidates(inputs, values, np.ones(values.shape[1]), 1)
     else:
-        every = Candidates.of(with_terms(inputs, values, _PEAKS))
+        placed = zip(with_terms(inputs, values, _PEAKS), values, strict=True)
+        every = Candidates.of(tuple(replace(v, terms=round_terms(v.terms, row)) for v, row in placed))
     # "Is not" and "at least" would say the same things many times over. A negated limit is its upper side.
     plain = [
         at

@@ -12,7 +12,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language import Source
 from fuzzykb.model import Condition, Input, Let, Output, Reasoning, Rule, RuleBase, Status, Variable
-from fuzzykb.model.cells import Column, Floats, State
+from fuzzykb.model.cells import Column, Floats, Integers, State
 from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import counted, listed, name_key
 from fuzzykb.tables import Dataset, TableOptions, find_column, read_inputs
@@ -49,6 +49,10 @@ class BaseRules:
     def locked_conditions(self) -> list[Condition | None]:
         """A learned rule with one of these would undo the lock."""
         return [rule.condition for rule in self.rules if rule.locked]
+
+    def reordered(self, rows: Integers) -> "BaseRules":
+        columns = [Column(c.values[rows], None if c.states is None else c.states[rows]) for c in self.columns]
+        return replace(self, columns=columns)
 
     def firings(self, model: RuleBase | None = None) -> Floats:
         """By (rule, patient), for this file or a changed one. Where a firing is unknown, it is the rule's mean.

@@ -1,12 +1,12 @@
-"""Terms placed where patients are, on round numbers."""
+"""Terms placed where patients are."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.model import Input, Term
 from fuzzykb.model.cells import Floats
-from fuzzykb.tables.rounding import round_step, round_to
 
 _NAMES = {
     2: ("small", "large"),
@@ -17,7 +17,7 @@ _NAMES = {
 
 
 def landmarks(values: Floats, shares: tuple[float, ...]) -> list[float]:
-    """Distinct round values near the quantiles at `shares`: fewer if the column has few values."""
+    """Distinct values at the quantiles at `shares`: fewer if the column has few values."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(levels) <= len(shares):
         return list(levels.tolist())
@@ -26,15 +26,14 @@ def landmarks(values: Floats, shares: tuple[float, ...]) -> list[float]:
     for _ in range(3):
         mass = np.minimum(mass, mass.sum() / (len(shares) - 1))
     cumulative = mass.cumsum()
-    marks = np.unique(levels[np.searchsorted(cumulative, np.multiply(shares, cumulative[-1]))])
-    if len(marks) < 2:
-        marks = levels[[0, -1]]
-    gaps = np.diff(marks)
-    room = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
-    return [
-        round_to(mark, round_step(space / 3))
-        for mark, space in zip(marks.tolist(), room.tolist(), strict=True)
+    marks = levels[np.searchsorted(cumulative, np.multiply(shares, cumulative[-1]))]
+    # A mark among the few most extreme patients would be close to their record.
+    few, ranks = patient_floor(len(values)), counts.cumsum()
+    inner = levels[
+        np.searchsorted(ranks, [min(few, ranks[-1] / 4), max(ranks[-1] + 1 - few, ranks[-1] * 3 / 4)])
     ]
+    marks = np.unique(marks.clip(*inner))
+    return list((marks if len(marks) > 1 else levels[[0, -1]]).tolist())
 
 
 def partition(peaks: list[float]) -> tuple[Term, ...]:

@@ -23,6 +23,7 @@ class Task:
 
     `selected` says that a selector chose the inputs, and `dropped` names the others.
     `expert` is the file to learn from, if any, and `positive` the class that the user named so.
+    `data` is in canonical order, and `declared` has the classes in the table's.
     """
 
     data: Dataset
@@ -34,6 +35,7 @@ class Task:
     expert: BaseRules | None = None
     dropped: tuple[str, ...] = ()
     positive: Label | None = None
+    declared: tuple[Label, ...] = ()
 
     @property
     def classes(self) -> int:
@@ -43,13 +45,14 @@ class Task:
     def filled(self) -> Floats:
         """The values as the written file will see them, with each input's `assume` value in its gaps.
 
-        An invalid cell of an input without one takes the middle value, so that no gap is left.
+        A number that no author chose is the median before rounding, which is the same in any unit. An invalid
+        cell of an input without one takes the middle value, so that no gap is left.
         """
-        assumed = np.array([variable.assumed_value for variable in self.data.inputs])[:, None]
-        filled = np.where(np.isnan(self.data.values), assumed, self.data.values)
+        assumed = [v.assumed_value if self.expert or v.categories else np.nan for v in self.data.inputs]
+        filled = np.where(np.isnan(self.data.values), np.array(assumed)[:, None], self.data.values)
         for row in filled:
             if (gaps := np.isnan(row)).any() and not gaps.all():
-                row[gaps] = np.quantile(row[~gaps], 0.5, method="lower")
+                row[gaps] = np.quantile(row[~gaps], 0.5, method="lower" if self.expert else "linear")
         return filled
 
     @cached_property

@@ -103,7 +103,8 @@ def fit(task: Task, options: Options) -> RuleBase:
     shared = task.classes == 2
     shown = _directions(task, space, points)
     for label in [positive_class(output, sizes.tolist())] if shared else np.flatnonzero(sizes).tolist():
-        score = _score(space, points, y, label, options, shown[label])
+        reference = _reference_class(task, options.classifier) if options.classifier else label
+        score = _score(space, points, y, reference, options, shown[label])
         scores = score.values(drawn)
         centres, shares = histogram_shares(scores, y == label, weights)
         if shared and not options.classifier:  # or the sickest patients could look the least ill
@@ -131,6 +132,11 @@ def _check(task: Task, options: Options) -> None:
         task.notes.append(f"With extremes {options.extremes}, the formula may give away a patient's record.")
 
 
+def _reference_class(task: Task, classifier: int) -> int:
+    learned = [category.label for category in task.data.target.categories]
+    return learned.index([label for label in task.declared if label in learned][classifier - 1])
+
+
 def _directions(task: Task, space: ScaledPatients, points: Floats) -> Floats:
     """By (class, axis): 1 or -1 where the class is clearly commoner at one end, and else 0."""
     owners = [at for at, _ in space.axes]
@@ -141,7 +147,7 @@ def _directions(task: Task, space: ScaledPatients, points: Floats) -> Floats:
 def _score(
     space: ScaledPatients, points: Floats, y: Integers, label: int, options: Options, shown: Floats
 ) -> Score:
-    members = y == (options.classifier - 1 if options.classifier else label)
+    members = y == label
     pair = np.array(references(points, members, options.extremes))
     if options.true_cosine:
         pair, points = unit_length(pair), unit_length(points)

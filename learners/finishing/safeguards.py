@@ -29,8 +29,11 @@ def fit_safely(method: Method, task: Task, options: Any, table: Dataset) -> Rule
         raise FuzzyKBError(
             f'"{table.target.name}" is a number, so it has no positive class and no threshold.'
         )
-    if options.positive is not None:
-        at = positive_class(table.target, [], options.positive)
+    sizes = [float(task.weights[task.data.y == task.data.target.position(c)].sum()) for c in task.declared]
+    # Where the sizes leave it open, the table's own order of classes decides, as it does in `evaluate`.
+    is_open = task.classes == 2 and sizes[0] == sizes[1] and not task.expert
+    if options.positive is not None or is_open:
+        at = positive_class(table.target, sizes, options.positive)
         task = replace(task, positive=table.target.categories[at].label)
     flagged, flags = with_blank_flags(task, options.learn_blanks)
     task.notes.extend(blank_notes(table, {variable.name for variable in flags.values()}))

@@ -13,6 +13,8 @@ from fuzzykb.model.expressions import all_of
 from fuzzykb.model.names import name_key
 
 DOUBLING = 10
+# A tie goes to the class that is declared first, so the baseline moves a point if a larger share of patients tie.
+_MOST_TIES = 0.01
 
 # The points that each premise gives to each of the model's classes. The empty premise is the baseline.
 Card = dict[Premise, Floats]
@@ -29,7 +31,10 @@ def round_card(search: Stepwise, unit: float, origin: float) -> tuple[Card, Floa
     constants = model.fit(
         fit.rows[:width], fit.classes[:width], fit.coefficients[:width], offset
     ).coefficients
-    baseline = (constants * unit + origin).round()
+    exact = constants * unit + origin
+    baseline = exact.round()
+    if width == 1 and not model.is_number and np.mean(abs(offset * unit + baseline) < 1e-6) > _MOST_TIES:
+        baseline += np.sign(exact - baseline)
     expected = model.expected(offset + (baseline[:, None] - origin) / unit)
     card: Card = {}
     for entry, amount in zip(entries, points, strict=True):

@@ -13,6 +13,7 @@ from fuzzykb.learners.common.directions import stated_directions, with_direction
 from fuzzykb.learners.common.options import SharedOptions, option
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.common.trends import CLEAR, Trends
+from fuzzykb.learners.finishing.overlooked import training_outcome
 from fuzzykb.learners.scorecard.cards import DOUBLING, class_rules, number_rules, points_per_unit, round_card
 from fuzzykb.learners.scorecard.constraints import ShapeConstraints
 from fuzzykb.learners.scorecard.ramps import Part, Premise, Ramps
@@ -82,6 +83,9 @@ def _for_classes(task: Task, options: Options, output: Output) -> RuleBase:
     card, chances = round_card(search, unit, 0.0)
     if task.classes == 2:
         chances = np.where(np.arange(2)[:, None] == positive, chances, 1 - chances)
+    if options.sensitivity is not None:  # it must hold for the file as written, with its round terms
+        written = class_rules(card, search.ramps, replace(output, threshold=None), positive)
+        chances = chances if task.expert else training_outcome(written, task).scores
     output = with_threshold(output, task, chances, positive, options.sensitivity, options.cost_ratio)
     return class_rules(card, search.ramps, output, positive)
 

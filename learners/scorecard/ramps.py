@@ -1,6 +1,5 @@
-"""The conditions that a scorecard chooses from: ramps between round values, and categories."""
+"""The conditions that a scorecard chooses from: ramps between quantiles, and categories."""
 
-import math
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
@@ -10,14 +9,14 @@ import numpy as np
 from fuzzykb.learners.common.candidates import Degrees, degrees_of
 from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.learners.common.partitions import landmarks
+from fuzzykb.learners.common.rounding import round_terms
 from fuzzykb.learners.finishing.blanks import BLANK_OR_NOT
 from fuzzykb.model import Input, Is, Term
 from fuzzykb.model.cells import Floats
-from fuzzykb.tables.rounding import round_step, round_to
 
 _KNOTS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
-# The ramps near one in use lie on a grid with at least this many steps along it, and one more beyond each end.
-_FINER_STEPS = 4
+# The ramps near one in use lie on a grid with this many steps along it, and one more beyond each end.
+_FINER_STEPS = 5
 _RISING = {1: ("high",), 2: ("high", "very_high"), 3: ("raised", "high", "very_high")}
 _FALLING = {1: ("low",), 2: ("low", "very_low"), 3: ("lowish", "low", "very_low")}
 
@@ -115,15 +114,15 @@ class Ramps:
         return np.array(slopes), np.array(bends, np.float32).reshape(-1, table.shape[1])
 
     def finer(self, test: int) -> list[int]:
-        """The ramps on a finer grid of round values around one. None ends among the few most extreme patients."""
+        """The ramps on a finer grid of values around one. None ends among the few most extreme patients."""
         owner, span, _, declared = self.tests[test]
         if declared:
             return []
         ordered, floor = self._ordered[owner], patient_floor(self.values.shape[1])
-        gaps = np.diff(ordered)
-        step = round_step(max((span[1] - span[0]) / _FINER_STEPS, 1.001 * gaps[gaps > 0].min()))
-        first, last = math.floor(span[0] / step) - 1, math.ceil(span[1] / step) + 1
-        grid = (round_to(place * step, step) for place in range(first, last + 1))
+        # Each mark is a patient's value. The nudge keeps float noise from choosing between two.
+        places = span[0] + (span[1] - span[0]) * (np.arange(-1, _FINER_STEPS + 2) / _FINER_STEPS - 1e-7)
+        above = ordered.searchsorted(places).clip(1, len(ordered) - 1)
+        grid = ordered[above - (places - ordered[above - 1] < ordered[above] - places)].tolist()
         low, high = ordered[:floor][-1], ordered[-floor:][0]
         found = []
         for other in combinations(sorted({*span, *(mark for mark in grid if low <= mark <= high)}), 2):
@@ -162,7 +161,7 @@ class Ramps:
             words |= {
                 p: Is(variable.name, terms[shape].name, self.is_negative(p)) for p, shape in shapes.items()
             }
-            inputs.append(replace(variable, terms=tuple(terms.values())))
+            inputs.append(replace(variable, terms=round_terms(tuple(terms.values()), self.values[at])))
         return tuple(inputs), words
 
     def _as_declared(self, variable: Input, part: Part) -> Is:

@@ -9,6 +9,7 @@ from fuzzykb.learners.aci import method as aci
 from fuzzykb.learners.common.candidates import Candidates, firings
 from fuzzykb.learners.common.colony import Pheromone, entropy, prune, sensitivity_times_specificity
 from fuzzykb.learners.common.partitions import landmarks, partition
+from fuzzykb.learners.common.rounding import round_terms
 from fuzzykb.model import Input, Is
 from fuzzykb.model.expressions import tests_in as conditions_of
 
@@ -71,6 +72,8 @@ def test_every_class_gets_a_rule_within_the_limits():
 
 def test_terms_peak_on_round_numbers_and_ties_leave_room_for_the_rest():
     shares = (0.1, 0.3, 0.5, 0.7, 0.9)
-    assert landmarks(np.arange(1, 1000) * 0.1003, shares) == [10, 30, 50, 70, 90]
-    assert landmarks(np.r_[np.zeros(900), np.arange(1, 101)], shares) == [0, 25, 55, 90]
+    values = np.arange(1, 1000) * 0.1003
+    terms = round_terms(partition(landmarks(values, shares)), values)
+    assert [term.parameters for term in terms[::2]] == [(10, 30), (30, 50, 70), (70, 90)]
+    assert landmarks(np.r_[np.zeros(900), np.arange(1, 101)], shares) == [0, 27, 56, 86]
     assert [term.shape for term in partition([1, 2, 3])] == ["falls", "triangle", "rises"]

@@ -31,10 +31,12 @@ def curved(rows=400, classes=0):
     return frame.assign(y=pd.qcut(y, classes, list("pqr")[:classes]).astype(str) if classes else y)
 
 
+def task_for(frame):
+    return LearnerConfig("anfis").start(prepare(frame))
+
+
 def trained(frame, **options):
-    return anfis.trained(
-        LearnerConfig("anfis").start(prepare(frame)), anfis.Options(**options), lambda share: None
-    )
+    return anfis.trained(task_for(frame), anfis.Options(**options), lambda share: None)
 
 
 def random_problem(classes):
@@ -101,10 +103,10 @@ def test_it_predicts_the_mackey_glass_series_as_jang_did():
 def test_the_file_gives_the_trainers_scores_to_the_rounding(classes):
     frame = curved(classes=classes)
     _, network, objective = trained(frame)
-    own = network.scores(objective.premises, objective.columns)
-    found = fuzzykb.learn(frame, "y", "anfis").predict(frame)
+    own, data = network.scores(objective.premises, objective.columns), task_for(frame).data
+    found = fuzzykb.learn(frame, "y", "anfis").predict(frame.iloc[data.rows])
     if classes:
-        written = found.filter(like="y:").to_numpy(float).T
+        written = found[[f"y:{category.label}" for category in data.target.categories]].to_numpy(float).T
         assert written[written.any(axis=1)] == pytest.approx(own, abs=0.1)
     else:
         assert found["y"].to_numpy(float) == pytest.approx(

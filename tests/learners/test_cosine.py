@@ -8,10 +8,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import fuzzykb
+from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.learners.cosine import method as cosine
 from fuzzykb.learners.cosine.farthest import farthest_pair
 from fuzzykb.learners.cosine.similarity import ScaledPatients
 from fuzzykb.model import Input
+from fuzzykb.tables import prepare
 
 VALUES = np.array([[2.0, 4, 8, 10], [20, 10, 40, 50]])
 ILL = np.array([False, False, True, True])
@@ -60,6 +62,7 @@ def test_the_written_formula_gives_the_scores_that_were_learned_from(true_cosine
     seen, shares = [], cosine.histogram_shares
     monkeypatch.setattr(cosine, "histogram_shares", lambda *given: seen.append(given[0]) or shares(*given))
     kb = fuzzykb.learn(clinic, method="cosine", true_cosine=true_cosine)
+    clinic = clinic.iloc[LearnerConfig("cosine").start(prepare(clinic)).data.rows]
     for row in range(3):
         values = {value["name"]: value["value"] for value in kb.explain(clinic.iloc[row]).to_dict()["values"]}
         assert values["score"] == pytest.approx(seen[0][row])

@@ -62,6 +62,7 @@ def test_fitness_is_a_ridge_models_error_and_the_share_kept(stored, monkeypatch)
     frame = planted(100, 50, numeric=True)
     masks = np.array([np.isin(np.arange(50), subset) for subset in ([3], [3, 17, 20], [])])
     judge, expected = fitness.SubsetFitness(task_for(frame), fitness.SelectorOptions(alpha=0.8)), []
+    frame = frame[[*(variable.name for variable in task_for(frame).data.inputs), "y"]]
     scaled = (frame - frame.mean()) / frame.std(ddof=0)
     for mask in masks[:2]:
         columns = scaled.iloc[:, :50].loc[:, mask]
