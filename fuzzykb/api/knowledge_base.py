@@ -202,10 +202,15 @@ class KnowledgeBase:
         return format_source(self.source, self.model)
 
     def export(self, to: str) -> Export:
-        """The `text` of an "fll" or a "fis" file, with `notes` on what that tool does differently."""
+        """The `text` of the rules in another form, with `notes` on what differs there.
+
+        "js" is an ES module, "dts" its type declarations, and "html" a calculator page. "fll" and "fis" are
+        FuzzyLite's and MATLAB's files.
+        """
+        from fuzzykb.exports.rule_file import RuleFile
         from fuzzykb.interchange.exporting import export
 
-        return export(self.model, self.name, to)
+        return export(RuleFile(self.name, self.identity, self._engine, self._columns), to)
 
     def cells_of(self, patient: Patient, **options: Unpack[ColumnOptions]) -> list[object]:
         """A patient's cell for each input. One in another unit carries it, as in `7.8 mmol/L`."""

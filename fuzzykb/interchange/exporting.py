@@ -1,14 +1,18 @@
-"""A rule file in another tool's format."""
+"""A rule file as code, or in another tool's format."""
 
 from typing import NamedTuple
 
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.exports.javascript import declarations_text, module_text
+from fuzzykb.exports.rule_file import RuleFile
 from fuzzykb.interchange import fis_writer, fll_writer
 from fuzzykb.interchange.draft import Refusal
 from fuzzykb.interchange.flattening import Flat
 from fuzzykb.model import RuleBase
+from fuzzykb.model.names import listed
 
-EXPORT_FORMATS = {
+EXPORT_FORMATS = ("js", "dts", "html", "fll", "fis")
+_TOOLS = {
     "fll": (fll_writer.legal_name, fll_writer.write_fll),
     "fis": (fis_writer.legal_name, fis_writer.write_fis),
 }
@@ -21,10 +25,22 @@ class Export(NamedTuple):
     notes: tuple[str, ...]
 
 
-def export(model: RuleBase, name: str, form: str) -> Export:
+def export(rules: RuleFile, form: str) -> Export:
     if form not in EXPORT_FORMATS:
-        raise FuzzyKBError(f'"{form}" is not a format to export to. The choices are fll and fis.')
-    legal_name, write = EXPORT_FORMATS[form]
+        raise FuzzyKBError(
+            f'"{form}" is not a format to export to. The choices are {listed(EXPORT_FORMATS)}.'
+        )
+    if form in _TOOLS:
+        return _for_tool(rules.model, rules.name, form)
+    if form == "html":
+        from fuzzykb.exports.calculator import page_text
+
+        return Export(page_text(rules), ())
+    return Export(module_text(rules) if form == "js" else declarations_text(rules), ())
+
+
+def _for_tool(model: RuleBase, name: str, form: str) -> Export:
+    legal_name, write = _TOOLS[form]
     try:
         if not model.rules or not model.inputs:
             raise Refusal(model.outputs[0].line, "The target needs an input and a rule.")

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from fuzzykb.lowering.evaluation import BoxEvaluation
-from fuzzykb.model import Condition, Formula, IsMissing, Term
+from fuzzykb.model import Condition, Formula, IsMissing, Output, Rule, Term
 from fuzzykb.model.expressions import addends, parts_of_condition
-from fuzzykb.program.intervals import Interval
+from fuzzykb.program.expressions import Scope
+from fuzzykb.program.intervals import Interval, product, scaled
+from fuzzykb.reasoning.points import Points
 from fuzzykb.reasoning.reasoner import Verdict
 
 
@@ -15,6 +17,7 @@ class Quantities(NamedTuple):
 
     `conditions` holds every part of every rule by its output, and of `applies when` and tables under None.
     `formulas` holds each Sugeno formula and the parts that it adds up.
+    `points` holds what each rule of an output by points adds, for each of its conclusions.
     `workings` are a reasoner's own, such as its "totals".
     """
 
@@ -24,6 +27,7 @@ class Quantities(NamedTuple):
     firings: dict[str, list[Interval]]
     conditions: dict[tuple[str | None, Condition], Interval]
     formulas: dict[Formula, Interval]
+    points: dict[str, list[list[Interval]]]
     workings: dict[str, dict[str, list[Interval]]]
     verdicts: dict[str, Verdict]
 
@@ -56,9 +60,22 @@ def quantities(evaluation: BoxEvaluation, wanted: Collection[str]) -> Quantities
         "formulas": lambda: {
             part: scope.result(part) for whole in formulas for part in (whole, *addends(whole))
         },
+        "points": lambda: {
+            own.output.name: [_points(scope, rule, own.output) for rule in own.rules]
+            for own in reasoners
+            if isinstance(own, Points)
+        },
         "workings": lambda: {own.output.name: own.workings for own in reasoners},
         "verdicts": lambda: evaluation.verdicts,
     }
     return Quantities(
         evaluation.applies, **{name: make() if name in wanted else {} for name, make in makers.items()}
     )
+
+
+def _points(scope: Scope, rule: Rule, output: Output) -> list[Interval]:
+    firing = scope.degree(rule.condition, output)
+    return [
+        product(firing, scope.result(own.formula)) if own.formula else scaled(firing, own.weight)
+        for own in rule.conclusions_for(output)
+    ]
