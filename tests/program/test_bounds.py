@@ -64,7 +64,7 @@ def test_a_comparison_of_two_spans_and_a_choice_that_may_be_undefined():
         output y by points rule r: if x >= z then y gets 1 point rule s: if f > 0 then y gets 1 point""").model
     boxes = [
         [(1, 3), (0.5, 1)],
-        [(1, 3), (2, 3)],
+        [(1, 3), (0.5, 4)],
         [(1, 3), (3.5, 4)],
         [(-4, -1), (-9, 0)],
         [(-4, -1), (-1, 1)],
