@@ -15,6 +15,7 @@ class Equivalence:
 
     units: tuple[str, str]
     pairs: tuple[Pair, ...]
+    is_rounded: bool = True
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ def _entries(cell: str) -> tuple[str, ...]:
 
 
 def _equivalence(text: str) -> Equivalence:
-    """From `1 mmol/L = 18.016 mg/dL`, or two of those joined by `and`."""
-    sides = [[side.split(" ", 1) for side in pair.split(" = ")] for pair in text.split(" and ")]
+    """From `1 mmol/L = 18.016 mg/dL`, or two of those joined by `and`. It may end in `unrounded`."""
+    equations = text.removesuffix(" unrounded")
+    sides = [[side.split(" ", 1) for side in pair.split(" = ")] for pair in equations.split(" and ")]
     (_, unit), (_, other) = sides[0]
-    return Equivalence((unit, other), tuple((float(left[0]), float(right[0])) for left, right in sides))
+    pairs = tuple((float(left[0]), float(right[0])) for left, right in sides)
+    return Equivalence((unit, other), pairs, is_rounded=equations == text)

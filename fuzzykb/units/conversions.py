@@ -14,6 +14,7 @@ from fuzzykb.units.parsing import Dimension, Unit, readings
 # Enough to drop a float's noise, so that 100.4 °F is 38 °C and no more.
 EXACT_DIGITS = 12
 # A substance's factor is published to about four digits. With them, 11.1 mmol/L of glucose is 200 mg/dL.
+# The catalogue exempts tests whose ratios, or whose limits in the other unit, rounding would move.
 SUBSTANCE_DIGITS = 4
 _MOST_DECIMALS = 22  # greater powers of ten are not exact
 
@@ -147,7 +148,8 @@ def conversion(given: str, wanted: str, substance: Substance | None = None) -> C
             return _between(source, target, 1.0, 0.0, EXACT_DIGITS)
     for source, target in pairs if substance else ():
         if substance and (line := _lines_from(source.dimension, substance).get(target.dimension)):
-            return _between(source, target, *line, SUBSTANCE_DIGITS)
+            is_rounded = any(equivalence.is_rounded for equivalence in substance.equivalences)
+            return _between(source, target, *line, SUBSTANCE_DIGITS if is_rounded else EXACT_DIGITS)
     return None
 
 

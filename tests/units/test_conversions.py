@@ -60,7 +60,9 @@ def read(cell, unit, measures=None, **clauses):
         ("140 mEq/L", "mmol/L", "sodium", 140),
         ("5 mEq/L", "mmol/L", "calcium", 2.5),
         ("5 mEq/L", "mg/dL", "calcium", 10.02),
-        ("20 mg/dL", "mmol/L", "urea_nitrogen", 7.14),
+        ("19.607 mg/dL", "mmol/L", "urea_nitrogen", 7),
+        ("7 mmol/L", "mg/dL", "urea_nitrogen", 19.607),
+        ("60 µmol/L", "mg/dL", "creatinine", 0.678733031674),
         ("60.06 mg/dL", "mmol/L", "urea", 10),
         ("25 mg/mmol", "mg/g", "ACR", 221),
         # NGSP's table pairs 6.5% with 48 mmol/mol, and 10% with 86.
