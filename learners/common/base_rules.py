@@ -43,7 +43,7 @@ class BaseRules:
     @property
     def was_learned(self) -> bool:
         """Whether a learner wrote the file from nothing, so that its stand-ins are no author's decision."""
-        return self.source.text.startswith(f"# {HEADING}")
+        return f"# {HEADING}" in self.source.text.splitlines()
 
     @property
     def locked_conditions(self) -> list[Condition | None]:
