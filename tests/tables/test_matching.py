@@ -25,6 +25,13 @@ FORMS = {
     "joined, at first bare": "id,creatinine,ACR\n1,1,221\n2,1,221\n,umol/L,mg/mmol\n3,88.4,25\n",
     "joined headers": "id,creatinine (umol/L),ACR\n1,88.4,221\nid,creatinine (mg/dL),ACR\n2,1,221\n",
     "title": "Units: creatinine umol/L; ACR in mg/mmol\nid,creatinine,ACR\n1,88.4,25\n",
+    "sentences": "Serum creatinine is given in umol/L\n# ACR unit = mg/mmol\nid,creatinine,ACR\n1,88.4,25\n",
+    "a title for all it suits": "All values in umol/L\nid,creatinine,ACR\n1,88.4,221\n",
+    "a title with a quantity": "Creatinine over 50 umol/L\nid,creatinine,ACR\n1,1,221\n",
+    "footnote": "id,creatinine,ACR\n1,88.4,25\n\nUnits: creatinine umol/L; ACR in mg/mmol\n(1 row affected)\n",
+    "a sheet's footnote": "id,creatinine,ACR\n1,88.4,221\nCreatinine is in umol/L.,,\n",
+    "descriptions": "id,creatinine,ACR\nStudy number,Serum creatinine (umol/L),Urine ratio [mg/mmol]\n1,88.4,25\n",
+    "FHIR's quantity": '{"creatinine": {"value": 88.4, "units": "umol/L", "code": "umol/L"}, "ACR": 221}\n',
     "slash": "id,creatinine/umol/L,ACR {mg/mmol}\n1,88.4,25\n",
     "json": '{"creatinine": {"value": 88.4, "unit": "umol/L"}, "ACR": "25 mg/mmol"}\n',
 }
@@ -169,3 +176,18 @@ def test_the_ready_files_take_si_units():
         for f in (95, 100.4, 102.2, 102.3)
     ]
     assert scores == [3, 0, 1, 2]
+
+
+def test_a_row_of_units_below_the_last_patient_is_not_passed_over(read):
+    with pytest.raises(FuzzyKBError, match=r"line 4: this gives a unit \(umol/L\) below the last patient"):
+        read("creatinine,ACR\n88,25\n90,30\numol/L,\n")
+
+
+def test_a_remark_among_the_patients_is_no_footnote(read):
+    with pytest.raises(FuzzyKBError, match="line 4: this row has 1 field"):
+        read("id,creatinine\n1,1\n\nSite B uses umol/L\n2,88\n")
+    assert len(read("name,creatinine\nAl,1\nBo,2\nMary Ann Ash,\n").frame) == 3
+
+
+def test_a_unit_in_a_title_that_names_no_column_is_reported(read):
+    assert "Found mmol/L on line 1" in read("Lipid audit in mmol/L\nid,x,y\n1,2,3\n").notes[-1]

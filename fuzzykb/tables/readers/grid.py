@@ -38,6 +38,7 @@ class TableSource:
     # For a file read in pieces: each column's decimal mark as its own numbers showed it, and as it was applied.
     shown_marks: dict[str, str | None] = field(default_factory=dict)
     used_marks: dict[str, str] = field(default_factory=dict)
+    is_first: bool = True
     is_last: bool = True
 
     def lines(self, numbers: Sequence[int]) -> str:
@@ -75,6 +76,12 @@ def extent(fields: Sequence[str]) -> int:
     return count
 
 
+def is_remark(text: str) -> bool:
+    """Whether a lone cell is a sentence, such as `(12 rows affected)`, and not what is left of a patient's row."""
+    words = text.split()
+    return len(words) > (1 if set(text) & set("(#*:") else 2) and not words[0][0].isdigit()
+
+
 def stored_text(cell: object) -> str:
     """A cell of a file that stores numbers and dates as such."""
     if type(cell) is float:
@@ -97,7 +104,12 @@ def gather(
     trimmed: list[int] = []
     blocks: list[list[Any]] = []
     rows: list[list[str]] = []
+    previous, remark = 0, None  # a lone remark below an empty line is a footnote, unless rows follow it
     for line, fields in records:
+        if len(fields) == 1 < needed and is_remark(fields[0]) and (remark or line > previous + 1 > 1):
+            remark, fields = remark or line, [fields[0], *[""] * (width - 1)]
+        elif remark and extent(fields):
+            raise source.error(remark, _ragged(1, needed, separator))
         if len(fields) != width:
             filled = extent(fields)
             # In a table of one column, an empty line may be a patient, so it goes on to be counted.
@@ -110,7 +122,7 @@ def gather(
             if len(fields) > width:
                 trimmed.append(line)
             fields = (fields + [""] * width)[:width]
-        lines.append(line)
+        lines.append(previous := line)
         rows.append(fields)
         if len(rows) * width >= _BLOCK_CELLS and len(rows) >= _BLOCK_ROWS:
             blocks.append(_transposed(rows, width))

@@ -1,6 +1,5 @@
 """Finding the column names among the first rows of a file."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -10,9 +9,17 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import MARKERS
 from fuzzykb.model.names import name_key, tidy
 from fuzzykb.tables.readers.grid import Record, TableSource, extent
-from fuzzykb.tables.readers.row_kinds import FIGURE, has_numbers, is_number, is_simple, is_unit, is_units_row
-from fuzzykb.tables.units import stated_unit
-from fuzzykb.units.conversions import header_unit, without_unit
+from fuzzykb.tables.readers.remarks import take_units
+from fuzzykb.tables.readers.row_kinds import (
+    FIGURE,
+    has_numbers,
+    is_number,
+    is_simple,
+    is_unit,
+    is_units_row,
+    units_in,
+)
+from fuzzykb.units.conversions import without_unit
 from fuzzykb.units.headers import is_unmistakable
 
 HEAD_ROWS = 100
@@ -84,11 +91,12 @@ def find_layout(head: list[Record], source: TableSource) -> Layout:
         source.notes.append(
             f"Took {source.lines([header.line])} for the column names, though it holds numbers."
         )
-    _take_units_from_titles(titles, names, source)
+    for title in titles:
+        take_units(title.line, title.fields, names, source)
     if units is None:
         return Layout(names, header.at + 1)
     source.notes.append(f"Skipped {source.lines([units.line])}, which gives units.")
-    stated = zip(map(name_key, names), map(stated_unit, units.fields), strict=False)
+    stated = zip(map(name_key, names), units_in(units.fields), strict=False)
     source.units.update((key, unit) for key, unit in stated if unit)
     return Layout(names, max(header.at, units.at) + 1)
 
@@ -203,16 +211,6 @@ def _without_header(rows: list[_Row], numeric: set[int], source: TableSource) ->
             "--columns a,b,c names them."
         )
     return Layout(names + [""] * (width - len(names)), first.at)
-
-
-def _take_units_from_titles(titles: list[_Row], names: list[str], source: TableSource) -> None:
-    """As in `Glucose in mmol/L`, or `Units: glucose mmol/L; weight lb`."""
-    keys = set(map(name_key, names)) if titles else set()
-    for row in titles:
-        text = re.sub(r"(?i)^[#\s]*(units?:)?", "", ";".join(row.fields))
-        for part in map(str.strip, [*re.split(r"[;,]", text), text.replace(";", " ")]):
-            if (unit := header_unit(part)) and (key := name_key(without_unit(part))) in keys:
-                source.units[key] = unit
 
 
 def _note_titles(titles: list[_Row], source: TableSource) -> None:

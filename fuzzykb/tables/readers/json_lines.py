@@ -11,6 +11,9 @@ from fuzzykb.tables.readers.grid import MOST_CELLS, Grid, TableSource, gather, s
 
 _REMARK = r"[ \t]*(?:```|#|//).*"  # a comment, or the code fence that the text was copied with
 _START = re.compile(rf'(?:{_REMARK}\n|\s)*+\[?\s*\{{\s*["}}]')
+# One result, as FHIR's Quantity and its like write it.
+_UNIT_KEYS = ("unit", "units", "uom")
+_QUANTITY_KEYS = {"value", "comparator", "system", "code", *_UNIT_KEYS}
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -54,9 +57,15 @@ def _objects(text: str, source: TableSource) -> Iterator[tuple[int, dict[str, An
 
 def _cells(patient: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
     for key, value in patient.items():
-        if isinstance(value, dict) and value.keys() == {"value", "unit"}:
-            number = stored_text(value["value"])
-            yield prefix + key, f"{number} {stored_text(value['unit'])}" if number else ""
+        if (
+            isinstance(value, dict)
+            and "value" in value
+            and value.keys() & _UNIT_KEYS
+            and value.keys() <= _QUANTITY_KEYS
+        ):
+            sign, number = stored_text(value.get("comparator")), stored_text(value["value"])
+            unit = next(stored_text(value[name]) for name in _UNIT_KEYS if name in value)
+            yield prefix + key, f"{sign}{number} {unit}" if number else ""
         elif isinstance(value, dict):
             yield from _cells(value, f"{prefix}{key}.")
         else:

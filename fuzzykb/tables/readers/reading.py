@@ -133,6 +133,7 @@ def _delimited_pieces(data: bytes, stream: io.BufferedIOBase, source: TableSourc
         if not end:
             raise source.error(line, f"this line is over the limit of {PIECE_BYTES:,} bytes")
         text, source.is_last = _as_text(data[:end], source), not more
+        source.is_first = form is None
         grid, form = (
             read_delimited(text, source) if form is None else (read_more(text, form, line, source), form)
         )

@@ -4,6 +4,8 @@ import re
 
 from fuzzykb.model.cells import MARKERS, number_with_mark, split_censored
 from fuzzykb.model.names import name_key
+from fuzzykb.tables.units import stated_unit
+from fuzzykb.units.conversions import header_unit
 from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known
 
@@ -40,7 +42,9 @@ def is_units_row(fields: list[str], numeric: set[int]) -> bool:
     if has_numbers(keys):
         return False
     own = [key for at, key in enumerate(keys) if at in numeric and key not in MARKERS]
-    if any(map(is_unmistakable, own)):
+    if any(map(is_unmistakable, own)) or any(
+        _described_unit(fields[at]) for at in numeric if at < len(fields)
+    ):
         return True
     if "1" in keys:
         return False
@@ -49,6 +53,25 @@ def is_units_row(fields: list[str], numeric: set[int]) -> bool:
     units = list(filter(is_unit, own))
     # A lone H, L or N is a laboratory's flag.
     return 2 * len(units) >= len(own) and not set(units) <= set("hlnya")
+
+
+def units_in(fields: list[str]) -> list[str | None]:
+    """Each column's unit, from a row of units or a row of descriptions such as `Plasma glucose (mmol/L)`."""
+    described = list(map(_described_unit, fields))
+    if not any(described):
+        return list(map(stated_unit, fields))
+    return [
+        unit or (stated_unit(text) if is_known(text) else None)
+        for text, unit in zip(fields, described, strict=True)
+    ]
+
+
+def _described_unit(text: str) -> str | None:
+    return (
+        None
+        if is_known(text) or FIGURE.match(text) or not re.search(r"[(\[]| in ", text)
+        else header_unit(text)
+    )
 
 
 def is_unit(key: str) -> bool:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import counted, name_key, show
-from fuzzykb.tables.readers.grid import Grid, TableSource
+from fuzzykb.tables.readers.grid import Grid, TableSource, is_remark
+from fuzzykb.tables.readers.remarks import take_units, unit_stated
 from fuzzykb.tables.readers.row_kinds import is_units_row
 from fuzzykb.tables.readers.spellings import Mask, Numbers, Spellings, Trait
 from fuzzykb.tables.units import NO_UNIT, is_same_unit, stated_unit
@@ -40,12 +42,15 @@ def patient_rows(columns: list[FileColumn], grid: Grid, source: TableSource) -> 
     if between := grid.lines[:last][empty[:last]].tolist():
         source.notes.append(f"Skipped {counted(len(between), 'empty row')}: {source.lines(between)}.")
     headers = _header_rows(columns, grid, source)
-    unit_rows = [row for row in _unit_rows(columns, count, headers) if row not in headers]
+    footnotes = _footnotes(columns, np.flatnonzero(~empty), grid, source) if source.is_last else []
+    empty[footnotes] = True
+    unit_rows = [row for row in _unit_rows(columns, count, headers) if row not in (*headers, *footnotes)]
     summaries = _summary_rows(columns, np.flatnonzero(~empty)) if source.is_last else []
     for rows, note in (
         (headers, "Skipped the repeated header on {}."),
         (unit_rows, "Read the units on {} for the rows below."),
         (summaries, "Skipped {}, which " + ("sum" if summaries[1:] else "sums") + " up the table."),
+        (footnotes, "Skipped {}, below the table."),
     ):
         if rows:
             source.notes.append(note.format(source.lines(grid.lines[rows].tolist())))
@@ -54,6 +59,9 @@ def patient_rows(columns: list[FileColumn], grid: Grid, source: TableSource) -> 
     for row in sorted([*headers, *unit_rows]):
         _follow_units(_texts(columns, row), row in headers, grid.names, source)
         changes.append(UnitChange(row, dict(source.changed_units)))
+        is_unused = source.is_last and empty[row:].all() and row in unit_rows and row - 1 not in headers
+        if is_unused and (new := changes[-1].units.items() - changes[-2].units.items()):
+            raise _late_unit(max(new)[1], int(grid.lines[row]), source)
     return ~empty, changes
 
 
@@ -143,6 +151,32 @@ def _follow_units(texts: list[str], is_header: bool, names: list[str], source: T
             source.changed_units[at] = unit
         elif is_header and (at in source.changed_units or header_unit(name)):
             source.changed_units[at] = NO_UNIT  # until a row of units says
+
+
+def _footnotes(columns: list[FileColumn], filled: Positions, grid: Grid, source: TableSource) -> list[int]:
+    """Closing rows of one remark each, if they stand below an empty line or state a unit."""
+    remarks: dict[int, str] = {}
+    for row in reversed(filled[1:][-_MOST_SUMMARIES:].tolist()) if columns[1:] else ():
+        first, *others = _texts(columns, row)
+        if any(others) or not is_remark(first):
+            break
+        remarks = {row: first, **remarks}
+    if not remarks:
+        return []
+    units = {row: unit for row, text in remarks.items() if (unit := unit_stated(text))}
+    if not units and grid.lines[min(remarks)] - grid.lines[filled[-1 - len(remarks)]] < 2:
+        return []
+    for row, unit in units.items():
+        if not source.is_first:  # earlier pieces have been answered
+            raise _late_unit(unit, int(grid.lines[row]), source)
+        take_units(int(grid.lines[row]), [remarks[row]], grid.names, source)
+    return list(remarks)
+
+
+def _late_unit(unit: str, line: int, source: TableSource) -> FuzzyKBError:
+    return source.error(
+        line, f"this gives a unit ({unit}) below the last patient. Move it to the top of the table."
+    )
 
 
 def _summary_rows(columns: list[FileColumn], filled: Positions) -> list[int]:
