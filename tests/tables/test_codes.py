@@ -211,3 +211,50 @@ def test_one_patient_s_many_visits_leave_a_category_rare():
     jobs = np.repeat(["astronaut", *["nurse", "miner", "clerk"] * 13], 10)
     frame = table(jobs).assign(patient_id=np.repeat(range(40), 10))
     assert labels(prepare(frame, TableOptions(target="ill")).inputs[0]) == ["clerk", "miner", "nurse"]
+
+
+@pytest.mark.parametrize(
+    ("middle", "spread", "decimals", "codes"),
+    [
+        (0, 3, 1, (-9,)),
+        (0, 3, 0, (-9,)),
+        (0, 1, 2, (-9, -8)),
+        (0, 60, 0, (-99,)),
+        (27, 4, 1, (255,)),
+        (27, 4, 1, (-999.25,)),
+    ],
+)
+def test_a_heap_is_a_code_among_real_negatives_or_far_from_all(middle, spread, decimals, codes):
+    values = rng().normal(middle, spread, ROWS).round(decimals)
+    assert declared(with_cells(values, *codes, each=30)).missing == codes
+
+
+@pytest.mark.parametrize("spread", [2, 3, 4, 6, 9])
+def test_a_base_excess_has_no_codes(spread):
+    for seed in range(10):
+        assert declared(np.random.default_rng(seed).normal(-3, spread, ROWS).round()).missing == ()
+
+
+def test_na_beside_other_initials_may_be_a_class():
+    frame = table(y=rng().choice(["NA", "AD", "MCI"], ROWS))
+    with pytest.raises(FuzzyKBError, match=r"--keep ill.*--missing ill=NA"):
+        prepare(frame)
+
+    def classes(frame, **options):
+        return [category.label for category in prepare(frame, TableOptions(**options)).target.categories]
+
+    assert classes(frame, keep="ill") == ["AD", "MCI", "NA"]
+    assert classes(frame, missing={"ill": "NA"}) == ["AD", "MCI"]
+    assert classes(frame.assign(other=frame["other"].shift())) == ["AD", "MCI"]  # as R writes its gaps
+    assert classes(table(y=rng().choice(["NA", "yes", "no"], ROWS))) == ["no", "yes"]
+
+
+def test_na_in_an_input_can_be_kept():
+    regions = rng().choice(["NA", "EU", "AS"], ROWS)
+    assert "--keep x" in " ".join(prepare(table(regions)).notes)
+    assert [category.label for category in declared(regions, keep="x").categories] == ["AS", "EU", "NA"]
+
+
+def test_a_rare_finding_is_declared():
+    cells = with_cells(rng().choice(["Normal", "Overweight"], ROWS), "Obese", each=2)
+    assert Category("Obese") in declared(cells).categories

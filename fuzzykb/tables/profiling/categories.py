@@ -22,7 +22,12 @@ _LEAST_DASHES = 0.05
 _COMMONPLACE = re.compile(
     r"[a-z]{0,2}\d[a-d+]?|[ivx]{1,4}[a-d]?|[+-]+|(ab?|[bo])[+-]?|\w|none|others?|unknown|trace|(ab)?normal|borderline"
     r"|(very )?(mild|moderate|severe|critical|low|medium|high|poor|fair|good)|[<>≤≥]=? ?[\d.]+"
+    r"|obese|(under|over) ?weight|never|former|current|present|absent|left|right|bilateral|both|elective|urgent"
+    r"|emergency|(stage|grade|class|type|level|site|cent(er|re)|group)[ _]?(\d{1,2}|[ivx]{1,4})[a-d]?"
+    r"|\d[ _.:=-]+(yes|no)"
 )
+# Markers of a missing value that can also be a word of the table's own.
+_WORD_MARKERS = ("na", "n/a", "null", "none")
 _OTHER_SPELLINGS = ("y", "n", "true", "false")
 
 
@@ -112,6 +117,8 @@ def _word_labels(column: ColumnProfile, target: bool) -> list[Label]:
     words = dict(column.words)
     if "none" in column.texts and words and not set(words) <= _EITHER_OR:
         words["none"] = column.texts["none"]
+    if words and _markers_are_meant(column, target):
+        words |= {key: word for key, word in column.texts.items() if key in _WORD_MARKERS}
     for key in _OTHER_SPELLINGS:
         if key in words:
             others = tuple(Category(word.label) for other, word in words.items() if other != key)
@@ -124,6 +131,23 @@ def _word_labels(column: ColumnProfile, target: bool) -> list[Label]:
     if set(keys) <= {"true", "false"} and (not target or len(column.texts) > len(keys)):
         return [key == "true" for key in keys]
     return labels
+
+
+def _markers_are_meant(column: ColumnProfile, target: bool) -> bool:
+    """Beside a `-`, that is what a target's `--keep` is about."""
+    if target and "categorical" in column.asked and not column.code_words:
+        return True
+    return "keep" in column.asked and not (target and "-" in column.texts)
+
+
+def may_mean_na(column: ColumnProfile) -> bool:
+    """Whether `NA` is a common value, and looks like the others: North America, or no abnormality."""
+    marker, words = column.texts.get("na"), column.words
+    if marker is None or marker.label != "NA" or marker.rows < max(3, _LEAST_DASHES * len(column.numbers)):
+        return False
+    are_initials = all(re.fullmatch(r"[A-Z]{1,4}", str(word.label)) for word in words.values())
+    is_complete = any(says_absent(str(key)) or key in _EITHER_OR for key in words)
+    return bool(words) and not is_complete and (are_initials or len(words) == 1) and not len(column.levels)
 
 
 def _is_slip(key: str, words: dict[str | float, Word], target: bool) -> bool:

@@ -33,7 +33,7 @@ from fuzzykb.tables.profiling.patients import (
 from fuzzykb.tables.profiling.profiles import ColumnProfile, profile_column, profile_table
 from fuzzykb.tables.profiling.ranges import missing_zeros
 from fuzzykb.tables.profiling.repeats import first_rows, repeat_groups
-from fuzzykb.tables.profiling.target import choose, read_target
+from fuzzykb.tables.profiling.target import choose, read_target, require_plain_na
 
 # These say that the user has looked at a column, and wants it.
 _WANTED = {"keep", "numeric", "categorical", "zero-missing", "zero-real"}
@@ -86,6 +86,8 @@ def prepare(
     keys = identifiers.keys if group is None else [group]
     whose = linked(keys) if patients is None else patients
     labels = without_codes(labels, whose, notes, is_target=True, ask=options.advise)
+    if options.advise:
+        require_plain_na(labels, others)
     target, known = read_target(
         labels, [column.name for column in others if "ignore" not in column.asked], notes
     )

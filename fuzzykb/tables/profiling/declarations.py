@@ -10,7 +10,7 @@ from fuzzykb.model import Input, Label
 from fuzzykb.model.cells import Column, Floats, State, describe, plain
 from fuzzykb.model.names import counted, listed, printable, show, tidy
 from fuzzykb.tables.arrays import Positions
-from fuzzykb.tables.profiling.categories import categories_of, is_commonplace
+from fuzzykb.tables.profiling.categories import categories_of, is_commonplace, may_mean_na
 from fuzzykb.tables.profiling.kinds import Kind
 from fuzzykb.tables.profiling.options import flag
 from fuzzykb.tables.profiling.profiles import ColumnProfile
@@ -37,6 +37,10 @@ def declare(
     variable = _numeric(column, zero_guessed) if kind == Kind.NUMERIC else _categorical(column, kind)
     if variable is None:
         return Kind.CONSTANT
+    if "keep" not in column.asked and may_mean_na(column):
+        notes.append(
+            f"Took NA to mean missing in {column.name}. If it is a value, use {flag('keep', column.name)}."
+        )
     if "keep" not in column.asked and not all(map(is_commonplace, variable.categories)):
         values = column.read(variable).values
         rare = _rare_categories(variable, values, patients)
@@ -141,8 +145,14 @@ def _unknown_notes(column: ColumnProfile, variable: Input, reading: Column, coun
         if counts[state]:
             cells = examples(column, np.flatnonzero(reading.states == state))
             treatment = "unknown" if state.invalid else "their limit"
+            # The range that finds slips is not the one that the file declares, so it is not quoted.
+            fault = (
+                "is far from all its other values"
+                if state == State.OUT_OF_RANGE
+                else describe(variable, state)
+            )
             notes.append(
                 f"Treated {counted(int(counts[state]), 'cell')} as {treatment} where {variable.name} "
-                f"{describe(variable, state)}: {cells}."
+                f"{fault}: {cells}."
             )
     return notes

@@ -20,7 +20,7 @@ from fuzzykb.units.catalogue import find_substance
 _UNITS = r"( (in )?(days?|weeks?|months?|years?))?"
 _CERTAIN_NAME = re.compile(
     rf"((d|r|fu|surv|event|os|pfs|dfs|rfs) ?)?time{_UNITS}|(.* )?(follow ?up|survival)( time| duration)?{_UNITS}"
-    r"|(os|pfs|dfs|rfs|fu) (days|weeks|months|years)"
+    r"|(os|pfs|dfs|rfs|fu) (days|weeks|months|years)|t?stop"
     r"|(time|days|weeks|months|years) (to|until) "
     r"(event|death|recurrence|relapse|progression|discharge|last .*)"
 )
@@ -39,6 +39,8 @@ _MEASURED_NAME = re.compile(
 _SURVIVAL_TARGET = re.compile(r"surviv|alive|cens")
 _NAMELESS = re.compile(r"(column|x|v)? ?\d+")
 _FEWEST_EVENTS = 10
+# A measurement would have been greater than the follow-up time in this many patients.
+_FEWEST_OVERRUNS = 12
 # Some patient has the event within this share of the longest follow-up.
 _EARLIEST = 0.1
 _LEAST_AUC = 0.58
@@ -56,13 +58,16 @@ class _Shape(NamedTuple):
     tail: float  # their greatest value, over their 90th percentile
 
     @property
+    def is_early(self) -> bool:
+        return self.earliest < 0.035 and self.early <= 0.3
+
+    @property
     def is_typical(self) -> bool:
         """Events start at once, and the others are followed until the study ends, so they have no long tail.
 
         The limits take in most of the follow-up times of some thirty published studies, and hardly any test.
         """
-        is_early = self.earliest < 0.035 and self.early <= 0.3
-        return self.auc >= 0.65 and is_early and self.middle >= 0.4 and self.tail <= 1.65
+        return self.auc >= 0.65 and self.is_early and self.middle >= 0.4 and self.tail <= 1.65
 
 
 def is_named_follow_up(column: ColumnProfile) -> bool:
@@ -74,6 +79,7 @@ def follow_up_columns(
 ) -> tuple[list[ColumnProfile], list[ColumnProfile]]:
     """The follow-up times among the inputs of a target with classes, and the other outcomes that they end in."""
     times = [c for c in columns if _is_follow_up(c, labels, target, y)]
+    times += [c for c in columns if c not in times and any(_ends_within(c, time) for time in times)]
     outcomes = []
     for time in times:
         own = _shape(time.numbers, y)
@@ -85,6 +91,16 @@ def follow_up_columns(
                 if shape and shape.auc >= max(0.75, own.auc - 0.03 if own else 0):
                     outcomes.append(other)
     return times, list(dict.fromkeys(outcomes))
+
+
+def _ends_within(column: ColumnProfile, time: ColumnProfile) -> bool:
+    """Whether a column is the time of another event: on the same scale, yet never past the end of follow-up."""
+    if len(column.levels) <= FEW_VALUES or np.quantile(column.ordered, 0.1) <= 0:  # visits start at 0
+        return False
+    known = np.isfinite(column.numbers) & np.isfinite(time.numbers)
+    own, ends = column.numbers[known], time.numbers[known]
+    by_chance = np.searchsorted(np.sort(ends), own).sum() / max(len(own), 1)
+    return bool(by_chance >= _FEWEST_OVERRUNS and (own <= ends).all())
 
 
 def _is_follow_up(column: ColumnProfile, labels: ColumnProfile, target: Variable, y: Positions) -> bool:
@@ -110,7 +126,9 @@ def _is_follow_up(column: ColumnProfile, labels: ColumnProfile, target: Variable
     if shape is None:
         return False
     is_reversed = bool(_SURVIVAL_TARGET.search(target.name.lower()))
-    if is_time:
+    # As `edrel` is beside `rel`.
+    is_its_time = is_beside and len(labels.name) > 2 and name_words(labels.name) in words and shape.auc >= 0.8
+    if is_time or (is_its_time and shape.is_early):
         is_event = is_reversed or not says_absent(target.categories[shape.event].label)
         return is_event and (is_beside or shape.is_typical or shape.auc >= 0.7)
     is_event = is_reversed or shape.event == positive_class(target, np.bincount(y).tolist())

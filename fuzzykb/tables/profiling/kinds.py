@@ -6,8 +6,9 @@ from enum import StrEnum
 import numpy as np
 
 from fuzzykb.tables.columns import name_words
-from fuzzykb.tables.profiling.identifiers import is_date, is_rounded
+from fuzzykb.tables.profiling.identifiers import is_date
 from fuzzykb.tables.profiling.profiles import FEW_VALUES, ColumnProfile
+from fuzzykb.tables.profiling.record_numbers import is_rounded
 
 # More distinct words than this are free text, unless the user says otherwise.
 USUAL_CATEGORIES = 50

@@ -25,6 +25,8 @@ _FEWEST_NUMBERS, _FEWEST_WORDS, _FEWEST_FOR_LABELS = 5, 10, 15
 _FIXED, _ALIKE_NUMBERS, _ALIKE_WORDS = 0.9, 0.35, 0.6
 # So many labels must differ between neighbouring values before their agreeing within one means anything.
 _FEWEST_DIFFERENCES = 8
+# No patient of fifteen or more has this share of the rows.
+_MOST_OF_ONE = 0.25
 
 
 class Comparison:
@@ -53,7 +55,7 @@ class Comparison:
             return True
         if len(found) >= 3 and np.median(found) >= (_ALIKE_WORDS if is_words else _ALIKE_NUMBERS):
             return True
-        return values >= _FEWEST_FOR_LABELS and self._shares_labels(pairs)
+        return values >= _FEWEST_FOR_LABELS and self._shares_labels(pairs, column)
 
     @cached_property
     def _witnesses(self) -> list[ColumnProfile]:
@@ -64,8 +66,9 @@ class Comparison:
     def _labels(self) -> Positions | None:
         return None if self._target is None else value_codes(self._target)
 
-    def _shares_labels(self, pairs: Positions) -> bool:
-        if self._labels is None:
+    def _shares_labels(self, pairs: Positions, column: ColumnProfile) -> bool:
+        # A time to relapse sorts the labels too, but the patients who never relapsed all share one value.
+        if self._labels is None or np.bincount(value_codes(column))[1:].max() > _MOST_OF_ONE * column.filled:
             return False
         labels = self._labels[pairs]
         differ = (labels[1:] != labels[0])[:, labels.all(axis=0)]

@@ -19,14 +19,16 @@ from fuzzykb.tables.profiling.profiles import FEW_VALUES, ColumnProfile, number_
 from fuzzykb.tables.profiling.repeats import first_rows, value_codes
 
 _LONG = re.compile(
-    r"-?(9{2,}[5-9]|8{3,}|7{3,}|6{3,}|5{3,}|9{2,}\.9+|8{2,}\.8+)|1{4,}|-(9[7-9]|88|77|10{3,}|32768)"
+    r"-?(9{2,}[5-9]|8{3,}|7{3,}|6{3,}|5{3,}|9{2,}\.9+|8{2,}\.8+)|1{4,}|-(9[7-9]|88|77|10{3,})"
+    r"|-?(3276[78]|65535|214748364[78]|4294967295)"
 )
 _SHORT = re.compile(r"9[7-9]|88|77|9\.99+|[7-9]|-[1-9]")
-_NINES = (99.0, 999.0, 9999.0, 99999.0)
+_HEAPED = (-9999.0, -999.0, -99.0, -9.0, 777.0, 888.0, 998.0, 99.0, 999.0, 9999.0, 99999.0)
 # Not `nd`, which a laboratory writes for "not detected".
 _WORDS = re.compile(
     r"unknown|unk|missing|refused|pending|unsure|no data|n/?k|don['’]?t know|lost to follow.?up"
     r"|not (done|known|recorded|measured|tested|available|applicable|assessed|reported|stated|performed)"
+    r"|unbekannt|k\. ?a\.|keine angabe|inconnue?|desconocid[oa]|sconosciuto|onbekend|неизвестно|不明|不详"
 )
 # In a target with no class for the healthy, such a dash may be that class.
 _DASH = re.compile(r"-{2,}|[–—−]")
@@ -37,6 +39,10 @@ _COMPANY = 3
 _NEIGHBOURS = 10
 # A heap holds this many rows, and this many times those of any value within a quarter of it.
 _HEAP_ROWS, _HEAP_RATIO = 8, 4
+# Real values can crowd at 99, as saturations do, but hardly at -9. So a large heap there needs less.
+_LARGE_HEAP_ROWS, _LARGE_HEAP_RATIO = 40, 2.5
+# A heap of any value is a code if it lies this many spans beyond all the others.
+_FAR_SPANS = 8
 
 
 def without_codes(
@@ -101,9 +107,23 @@ def _numeric_codes(column: ColumnProfile) -> tuple[list[float], float | None]:
     high = _above(values, levels)
     if high:
         values, levels = values[values < min(high)], levels[levels < min(high)]
-    heaps = [code for code in _NINES if _is_heap(values, levels, code)]
-    ceiling = heaps.pop() if heaps and heaps[-1] == levels[-1] else None
-    return low + high + heaps, ceiling
+    heaps = [code for code in _HEAPED if _is_heap(values, levels, code)]
+    far = _far_heaps(values, levels)
+    heaps = [code for code in heaps if code not in far]
+    ceiling = max(heaps) if heaps and max(heaps) == levels[-1] else None
+    return low + high + far + [code for code in heaps if code != ceiling], ceiling
+
+
+def _far_heaps(values: Floats, levels: Floats) -> list[float]:
+    """Such as a device's 255 among weights. Zeros have a test of their own."""
+    if len(levels) <= 2 * FEW_VALUES:
+        return []
+    least, second, last_but_one, greatest = levels[[0, 1, -2, -1]].tolist()
+    ends = [
+        (least, second - least > _FAR_SPANS * (last_but_one - second) and least < 0),
+        (greatest, greatest - last_but_one > _FAR_SPANS * (last_but_one - second) and greatest > 0),
+    ]
+    return [end for end, is_far in ends if is_far and np.count_nonzero(values == end) >= _HEAP_ROWS]
 
 
 def _shaped_ends(ends: Floats) -> list[list[float]]:
@@ -122,7 +142,7 @@ def _above(values: Floats, levels: Floats) -> list[float]:
         if codes[-1] < 9.5:
             # A single digit is a code only beside a short scale that starts at 0 or 1.
             is_scale = rest[0] in (0, 1) and rest[-1] <= 5 and (np.diff(rest) == 1).all()
-            if not is_scale or codes[0] < 9:
+            if not is_scale or (codes[0] < 9 and rest.tolist() != [1, 2]):
                 continue
         # Laboratory values spread by ratios, so a wide gap high up is no surprise.
         if codes[-1] > 0 and _stands_apart(values, rest, codes, by_ratio=len(rest) > FEW_VALUES):
@@ -136,7 +156,8 @@ def _below(values: Floats, levels: Floats) -> list[float]:
         if codes[-1] >= 0:
             continue
         # A base excess of -9 has other negative values beside it.
-        if codes[-1] > -10 and rest[0] < 0:
+        is_heaped = codes[0] == -9 and np.count_nonzero(values == -9) >= _HEAP_ROWS and codes[-1] <= -7
+        if codes[-1] > -10 and rest[0] < 0 and not is_heaped:
             continue
         if _stands_apart(-values[::-1], -rest[::-1], [-code for code in codes], by_ratio=False):
             return codes
@@ -168,8 +189,10 @@ def _stands_apart(values: Floats, rest: Floats, codes: list[float], by_ratio: bo
 def _is_heap(values: Floats, levels: Floats, code: float) -> bool:
     """Whether far more patients have this value than any near it, as no measurement would."""
     rows = np.searchsorted(values, code, "right") - np.searchsorted(values, code)
-    if rows < _HEAP_ROWS or len(levels) <= 2 * FEW_VALUES:
+    if rows < _HEAP_ROWS or len(levels) <= (FEW_VALUES if code < 0 else 2 * FEW_VALUES):
         return False
-    near = values[np.searchsorted(values, 0.75 * code) : np.searchsorted(values, 1.25 * code)]
+    start, end = np.searchsorted(values, sorted([0.75 * code, 1.25 * code]))
+    near = values[start:end]
     counts = np.unique(near[near != code], return_counts=True)[1]
-    return bool(rows >= _HEAP_RATIO * counts.max(initial=0))
+    ratio = _LARGE_HEAP_RATIO if code < 0 and rows >= _LARGE_HEAP_ROWS else _HEAP_RATIO
+    return bool(rows >= ratio * counts.max(initial=0))

@@ -10,17 +10,13 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model.names import counted, listed
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.columns import name_words, require_position
-from fuzzykb.tables.profiling.identifiers import (
-    holds_bands,
-    is_identifier,
-    is_rounded,
-    is_serial,
-    names_a_patient,
-)
+from fuzzykb.tables.profiling.identifiers import holds_bands, is_identifier, is_serial, names_a_patient
 from fuzzykb.tables.profiling.likeness import Comparison
 from fuzzykb.tables.profiling.options import TableOptions
+from fuzzykb.tables.profiling.personal_names import names_staff
 from fuzzykb.tables.profiling.profiles import ColumnProfile
-from fuzzykb.tables.profiling.repeats import find_copies, value_codes
+from fuzzykb.tables.profiling.record_numbers import YEARS, is_dotted, is_rounded
+from fuzzykb.tables.profiling.repeats import are_surely_copies, find_copies, value_codes
 
 # Identifiers stand near the left of a table, and looking at every column of a wide one is slow.
 _MOST_CANDIDATES = 30
@@ -30,7 +26,6 @@ _LARGEST_VITAL = 300
 _FEWEST_PATIENTS, _MOST_VISITS = 20, 5
 # Beside a patient's number, a second one is known by matching it in at least this many patients.
 _FEWEST_TWINS = 30
-_YEARS = (1900, 2099)
 # Dropping fewer copies than this share of the rows would change nothing that matters.
 _LEAST_COPIES = 0.02
 
@@ -48,10 +43,10 @@ def find_identifiers(columns: Sequence[ColumnProfile], target: ColumnProfile | N
     found = [column for column in columns if is_identifier(column)]
     others = [column for column in columns if column not in found]
     comparison = Comparison([column for column in others if "ignore" not in column.asked], target)
-    candidates = [column for column in others if column.whole and _recurs(column)][:_MOST_CANDIDATES]
+    candidates = [c for c in others if _recurs(c) and (c.whole or is_dotted(c))][:_MOST_CANDIDATES]
     words = [column for column in candidates if column.word_rows > len(column.ordered)]
     found += [column for column in words if not holds_bands(column) and comparison.groups_patients(column)]
-    recurring = list(filter(_recurs, found))
+    recurring = [column for column in found if _recurs(column) and not names_staff(column.name)]
     keys = [c for c in recurring if names_a_patient(c.name) or comparison.groups_patients(c)]
     numbers = [
         column
@@ -81,7 +76,7 @@ def _numbers_blocks(column: ColumnProfile) -> bool:
     """Whether each value has one run of rows, and not merely because the table is sorted by a measurement."""
     if column.distinct < _FEWEST_PATIENTS or 2 * column.distinct > column.filled:
         return False
-    if _YEARS[0] <= column.levels[0] and column.levels[-1] <= _YEARS[1]:
+    if YEARS[0] <= column.levels[0] and column.levels[-1] <= YEARS[1]:
         return False
     steps = np.diff(column.numbers)
     starts = np.flatnonzero(steps)
@@ -103,7 +98,7 @@ def _recurs(column: ColumnProfile) -> bool:
 def _could_number_patients(column: ColumnProfile) -> bool:
     least, greatest = column.levels[[0, -1]].tolist()
     starts_low = column.distinct >= _FEWEST_PATIENTS and least < greatest / 10
-    return least >= 0 and (is_serial(column) or starts_low or greatest >= _LARGEST_VITAL)
+    return least >= 0 and (is_serial(column) or starts_low or greatest >= _LARGEST_VITAL or is_dotted(column))
 
 
 def _are_twins(column: ColumnProfile, key: ColumnProfile) -> bool:
@@ -150,7 +145,7 @@ def find_patients(
         notes.append(
             f"Found {repeats}: only {distinct:,} of {rows:,} differ. Identical rows count as one patient."
         )
-        if rows - distinct >= max(5, _LEAST_COPIES * rows):
+        if rows - distinct >= max(5, _LEAST_COPIES * rows) and are_surely_copies(described, labels):
             notes[-1] += " --drop-repeats keeps the first of each."
     return patients
 

@@ -11,6 +11,8 @@ from fuzzykb.tables.profiling.profiles import ColumnProfile
 
 # So small a share of copies changes no figure.
 _NEGLIGIBLE = 0.001
+# Near misses are looked for in this many columns, and copies make up at least this share of both.
+_MOST_LEFT_OUT, _SURE_SHARE = 3, 0.75
 
 
 def repeat_groups(columns: Iterable[ColumnProfile], rows: int) -> Positions:
@@ -46,6 +48,18 @@ def find_copies(columns: Sequence[ColumnProfile], target: ColumnProfile | None =
     by_chance = rows - alike.max() - 1
     # Columns that go together make more than the shuffle does, and the count itself varies as a Poisson one.
     return groups if repeats > 2 * by_chance + 3 * by_chance**0.5 else None
+
+
+def are_surely_copies(columns: Sequence[ColumnProfile], target: ColumnProfile | None) -> bool:
+    """Rows that are alike by chance have many near misses, which differ in one column. Copies have few."""
+    rows, labels = len(columns[0].numbers), [] if target is None else [target]
+
+    def repeats(without: ColumnProfile | None) -> int:
+        kept = [column for column in (*columns, *labels) if column is not without]
+        return rows - int(repeat_groups(kept, rows).max()) - 1
+
+    varied = sorted(columns, key=lambda column: column.distinct)[-_MOST_LEFT_OUT:]
+    return repeats(None) >= _SURE_SHARE * max(map(repeats, varied))
 
 
 def first_rows(groups: Positions) -> Positions:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model import Input, Variable
+from fuzzykb.model import Category, Input, Variable
 from fuzzykb.model.cells import Floats, State
 from fuzzykb.model.names import RESULT_COLUMNS, counted, listed, name_key, show
 from fuzzykb.tables.columns import name_words, require_position
-from fuzzykb.tables.profiling.categories import categories_of
+from fuzzykb.tables.profiling.categories import categories_of, may_mean_na
 from fuzzykb.tables.profiling.declarations import examples
 from fuzzykb.tables.profiling.follow_up import is_named_follow_up
 from fuzzykb.tables.profiling.identifiers import is_identifier
@@ -54,6 +54,17 @@ def choose(columns: list[ColumnProfile], options: TableOptions) -> TargetChoice:
     return TargetChoice(column)
 
 
+def require_plain_na(column: ColumnProfile, others: list[ColumnProfile]) -> None:
+    """In a table with no other gap, `NA` beside `AD` and `MCI` may as well be the healthy class."""
+    if column.asked & {"keep", "categorical"} or not may_mean_na(column):
+        return
+    if all(other.filled == len(other.numbers) for other in others):
+        raise FuzzyKBError(
+            f'{column.texts["na"].rows:,} rows have "NA" for "{column.name}". If that is a class, use '
+            f"{flag('keep', column.name)}. If those rows have no label, use {flag('missing', f'{column.name}=NA')}."
+        )
+
+
 def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> tuple[Variable, Floats]:
     """The target, and each row's class position or value: NaN for a row without a label."""
     if kind_of(column) == Kind.EMPTY or ("numeric" in column.asked and not len(column.levels)):
@@ -73,6 +84,7 @@ def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> t
         raise FuzzyKBError(
             f'the target "{column.name}" has only one value{"".join(f", {v}" for v in only[:1])}. '
             "Learning needs at least two classes or values; --target COL chooses another column."
+            + _marker_advice(column, categories)
         )
     values, states = column.read(Input(column.name, column.unit, categories=categories, missing=missing))
     if states is not None and states.any():
@@ -81,13 +93,21 @@ def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> t
         among = f", {len(unread):,} of them unreadable: {examples(column, unread)}" if len(unread) else ""
         rows = counted(int(np.count_nonzero(states)), "row")
         notes.append(f'Left out {rows} without a label in "{column.name}"{among}.')
-        if categories and "-" in column.texts and "-" not in (category.label for category in categories):
-            notes[-1] += f' If "-" is a class, use {flag("keep", column.name)}.'
+        notes[-1] += _marker_advice(column, categories)
     if categories and len(values) >= 20:
         sizes = np.bincount(values[~np.isnan(values)].astype(np.intp))
         if lone := [show(categories[at].label) for at in np.flatnonzero(sizes == 1)]:
             notes.append(f'Only one row has "{column.name}" {listed(lone, "or")}. Check that it is no slip.')
     return Variable(output_name(column.name, others, notes), column.unit, categories=categories), values
+
+
+def _marker_advice(column: ColumnProfile, categories: tuple[Category, ...]) -> str:
+    declared = [name_key(category.label) for category in categories]
+    markers = ("-", "na", "none") if column.words else ("-",)
+    left_out = [column.texts[key].label for key in markers if key in column.texts and key not in declared]
+    return (
+        f' If "{left_out[0]}" is a class, use {flag("keep", column.name)}.' if categories and left_out else ""
+    )
 
 
 def output_name(name: str, others: list[str], notes: list[str]) -> str:
