@@ -19,6 +19,7 @@ from fuzzykb.evaluation.predictions import filled_scores
 from fuzzykb.model import Status
 from fuzzykb.model.cells import CategoryFinder, Floats, plain
 from fuzzykb.model.names import counted
+from fuzzykb.tables.statements import ColumnOptions
 
 _POLICIES = ("mark", "raise", "guess", "prior")
 
@@ -65,12 +66,16 @@ class RuleEstimator(TableEstimator):
     def predict_frame(self, X: Any) -> pd.DataFrame:
         """The knowledge base's own results, with each patient's status and deciding rule."""
         frame = self._patients(X)
-        return self.knowledge_base_.predict(frame, guess=self.unanswered == "guess")
+        return self.knowledge_base_.predict(frame, guess=self.unanswered == "guess", **self._column_options())
+
+    def _column_options(self) -> ColumnOptions:
+        """A learned file has taken them in already."""
+        return {}
 
     def _outcome(self, frame: pd.DataFrame, guess: bool) -> Outcome:
         if self.unanswered not in _POLICIES:
             raise FuzzyKBError(f"unanswered must be one of {_POLICIES}, not {self.unanswered!r}.")
-        outcome = self.knowledge_base_.outcomes(frame, guess=guess)[-1]
+        outcome = self.knowledge_base_.outcomes(frame, guess=guess, **self._column_options())[-1]
         if self.unanswered == "raise":
             _refuse(outcome, (outcome.answer < 0) | outcome.stand_in_decided)
         return outcome

@@ -1,5 +1,6 @@
 """Estimators that wrap a rule file. `fit` changes no rule: it notes the columns and the caller's labels."""
 
+from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -12,14 +13,29 @@ from fuzzykb.estimators.answering import RuleClassifier, RuleEstimator, RuleRegr
 from fuzzykb.files import FilePath
 from fuzzykb.model.cells import CategoryFinder, plain
 from fuzzykb.model.names import listed, show
+from fuzzykb.tables.statements import ColumnOptions
 
 
 class _Fixed(RuleEstimator):
     _learns = False
 
-    def __init__(self, rules: KnowledgeBase | FilePath, *, unanswered: str = "mark") -> None:
+    def __init__(
+        self,
+        rules: KnowledgeBase | FilePath,
+        *,
+        unanswered: str = "mark",
+        columns: Mapping[str, Hashable | None] | None = None,
+        units: Mapping[Any, str] | None = None,
+        missing: Mapping[Any, Any] | None = None,
+    ) -> None:
         self.rules = rules
         self.unanswered = unanswered
+        self.columns = columns
+        self.units = units
+        self.missing = missing
+
+    def _column_options(self) -> ColumnOptions:
+        return {"columns": self.columns, "units": self.units, "missing": self.missing}
 
     def _knowledge(self) -> KnowledgeBase:
         return self.rules if isinstance(self.rules, KnowledgeBase) else load(self.rules)
@@ -29,12 +45,13 @@ class _Fixed(RuleEstimator):
         output = self.knowledge_base_.model.outputs[-1]
         if bool(output.categories) != has_classes:
             raise FuzzyKBError(f"{output.name} needs RuleFile{'Regressor' if has_classes else 'Classifier'}.")
-        self.knowledge_base_.outcomes(self._as_frame(X, reset=True)[:0])  # a lacking column fails here
+        # A lacking column fails here.
+        self.knowledge_base_.outcomes(self._as_frame(X, reset=True)[:0], **self._column_options())
 
     def _column_names(self) -> list[str]:
         names = super()._column_names()
         inputs = [variable.name for variable in self.knowledge_base_.model.inputs]
-        if self._fitted_names or set(inputs) <= set(names):
+        if self._fitted_names or self.columns or set(inputs) <= set(names):
             return names
         raise FuzzyKBError(f"an array's columns have no names. Give a DataFrame with {listed(inputs)}.")
 

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -89,3 +90,21 @@ def test_a_fixed_file_of_numbers(tmp_path):
         np.testing.assert_allclose(fixed.predict(PATIENTS), [10, 4.5, np.nan, 5])
     with pytest.raises(fuzzykb.FuzzyKBError, match="no names"):
         fixed.fit(PATIENTS.to_numpy())
+
+
+@pytest.mark.parametrize("well", ["NA", "None"])
+def test_every_label_is_a_class(well):
+    X = pd.DataFrame({"x": np.random.default_rng(0).normal(size=100)})
+    y = np.where(X["x"] > 0, "yes", well)
+    assert ScorecardClassifier(unanswered="guess").fit(X, y).score(X, y) > 0.9
+
+
+def test_a_fixed_file_takes_the_options_of_predict():
+    X = pd.DataFrame({"FPG": [4.5, 14, 999], "age": [50, 60, 70]})
+    absent = dict.fromkeys(["A1C", "two_hour_glucose", "random_glucose"])
+    model = RuleFileClassifier(
+        "ada", columns={"fasting_glucose": "FPG", **absent}, units={"FPG": "mmol/L"}, missing={"FPG": [999]}
+    )
+    model = clone(model).fit(X)
+    assert model.predict(X[:2]).tolist() == ["normal", "needs_confirmation"]
+    assert "fasting_glucose was not done" in model.predict_frame(X)["detail"][2]
