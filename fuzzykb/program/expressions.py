@@ -32,6 +32,7 @@ from fuzzykb.model import (
 )
 from fuzzykb.model.expressions import children
 from fuzzykb.model.landmarks import corners
+from fuzzykb.model.shorthands import Count
 from fuzzykb.program import intervals
 from fuzzykb.program import operations as op
 from fuzzykb.program.calendar import whole_months
@@ -84,9 +85,8 @@ class Scope:
             return self._formula(formula)[0]
         if formula not in self.results:
             span, undefined = self._formula(formula)
-            self.results[formula] = self.unknown_where(
-                op.either(undefined, intervals.is_infinite(span)), span
-            )
+            overflows = False if _is_finite(formula) else intervals.is_infinite(span)
+            self.results[formula] = self.unknown_where(op.either(undefined, overflows), span)
         return self.results[formula]
 
     def _formula(self, formula: Formula) -> tuple[Interval, Scalar]:
@@ -215,6 +215,13 @@ def name_ends(span: Interval, words: str) -> None:
     else:
         label(span.low, f"least {words}")
         label(span.high, f"greatest {words}")
+
+
+def _is_finite(formula: Formula) -> bool:
+    """For a table of plain numbers or a count, which needs no test of its result."""
+    if isinstance(formula, Choice):
+        return _is_finite(formula.when_true) and _is_finite(formula.when_false)
+    return isinstance(formula, Number | Count)
 
 
 def _complement(degree: Interval) -> Interval:
