@@ -10,7 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from random_rules import RandomFile
+from random_rules import RandomFile, WithShorthands
 
 import fuzzykb
 from fuzzykb.interchange.importing import import_source
@@ -59,6 +59,7 @@ def rule_seeds():
         [text[:3000].rsplit("\n\n", 1)[0] for text in ready]
         + manual * 3
         + [RandomFile(seed, True).text for seed in range(12)]
+        + [WithShorthands(seed).text for seed in range(4)]
     )
 
 

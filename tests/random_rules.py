@@ -160,6 +160,31 @@ class RandomFile:
         return lines
 
 
+class WithShorthands(RandomFile):
+    """With tables, named conditions, counts and formulas for points too."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        pick, crisp = self.rng.choice, ["a > 5", "grade is one of (mild, severe)", "b + c < 9", "not named"]
+        self.text += f"""
+            condition named: sex is f or c >= 3
+            condition graded: {self.condition(1)}
+            output score by points
+            table p of {pick(["a", "a + b", "floor(c / 2)"])} adds to score {self._rows(lambda: pick(["-1", "2", "b"]))}
+            table q of grade is mild: p is moderate: {pick([0, 3])}
+              otherwise: count of ({", ".join(self.rng.sample(crisp, 2))})
+            rule worse: if {pick(["graded", "named"])} then score gets max(q, {self.formula(1)}) points
+            output band one of u, v, w by first match
+            table band of score {self._rows(lambda: pick("uvw"))}
+            output last = count of (band is one of (u, v), named)
+        """
+
+    def _rows(self, result):
+        low, middle, high = sorted(self.rng.sample(range(9), 3))
+        rows = [f"below {low}", self.rng.choice([f"up to {middle}", f"above {high}"]), "otherwise"]
+        return " ".join(f"{row}: {result()}" for row in rows)
+
+
 def complete_patients(rng, count):
     """Half the numbers are whole, so that they land on thresholds and on the corners of terms."""
     numbers = {

@@ -24,6 +24,7 @@ class ValueFacts:
     converted: bool = False  # from the unit that it was `given` in
     label: str | None = None
     row: str | None = None  # of the table that gives it
+    value_label: str | None = None  # its category's
 
 
 @dataclass(frozen=True)

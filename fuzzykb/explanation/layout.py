@@ -91,7 +91,9 @@ def value_row(facts: ValueFacts) -> Row:
         text = f"{used}{unit} (given as {facts.given})"
     elif facts.value is not None:
         computed = facts.kind != "input" and isinstance(facts.value, float)
-        text = (number_text(float(facts.value)) if computed else show(facts.value)) + unit
+        text = (
+            number_text(float(facts.value)) if computed else facts.value_label or show(facts.value)
+        ) + unit
         text += f" ({facts.note})" if facts.note else ""
     elif facts.bounds:
         text = facts.given or span_text(facts.bounds)
@@ -209,6 +211,8 @@ def _points_rows(rule: RuleFacts) -> list[Row]:
         for c in rule.conclusions
     )
     always = OTHERWISE if rule.name == OTHERWISE else "always"
+    if rule.conclusions[0].weight is None and rule.conclusions[0].label is None:  # its points are a formula
+        always = rule.conclusions[0].text
     first, *rest = _condition_rows(rule.condition, "if") if rule.condition else [(rule.row or always, "")]
     return [
         (f"{rule.label or rule.name} (line {rule.line})", *first, gains),

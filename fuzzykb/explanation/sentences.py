@@ -9,11 +9,13 @@ from fuzzykb.explanation.numbers import (
 )
 from fuzzykb.lowering.results import RULE_OPEN
 from fuzzykb.model import Label, Output, Status
-from fuzzykb.model.details import Detail
+from fuzzykb.model.details import Detail, detail_text
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.positive import event_name, reassuring_class
 from fuzzykb.model.rulebase import OTHERWISE
 from fuzzykb.model.variables import Origin
+
+_MOST_NAMED = 3
 
 
 def sentence(
@@ -38,11 +40,15 @@ def sentence(
         if not output.categories and (extent := span_text(scores[output.name])) != "unknown":
             options = extent + unit if scores[output.name].is_open else ""
         lead = "It could be" if exact else "It can only be"
+        if not (output.categories or options) and (extent := span_text(trace.value(output))) != "unknown":
+            options, lead = extent + unit, "If the rules apply, it can only be"
         if any(fact.not_done for fact in unknowns):
             lead = f"Without further tests, {lead.lower()}"
         # Bounds that rule out no class say nothing.
         says = options and (exact or not output.categories or len(possible) < len(output.categories))
-        return f"{name} has no answer {status}: {result.detail}." + f" {lead} {options}." * bool(says)
+        return f"{name} has no answer {status}: {_causes(result.details)}." + f" {lead} {options}." * bool(
+            says
+        )
     if result.word is None:
         answer = f"{name} is {span_text(scores[output.name])}{unit}"
     elif output.gives_probabilities and (well := reassuring_class(output)) is not None and len(scores) == 2:
@@ -63,6 +69,14 @@ def sentence(
     if trace.reasoner.one_rule_decides and not is_row:
         return f"{answer}, by rule {result.rule} {status}."
     return f"{answer} {status}."
+
+
+def _causes(details: tuple[Detail, ...]) -> str:
+    missing = [str(detail.subject) for detail in details if detail.words == "is missing"]
+    if len(missing) <= _MOST_NAMED:
+        return detail_text(details)
+    others = [str(detail) for detail in details if detail.words != "is missing"]
+    return "; ".join([f"{listed(missing, most=_MOST_NAMED + 1)} are missing", *others])
 
 
 def is_noted(trace: OutputTrace, detail: Detail) -> bool:

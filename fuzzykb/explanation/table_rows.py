@@ -4,6 +4,7 @@ from fuzzykb.engine.patient_trace import OutputTrace
 from fuzzykb.language.phrases import band_text
 from fuzzykb.model import Input, IsMissing, Ref, RuleBase
 from fuzzykb.model.lookup import Row, Table
+from fuzzykb.model.names import listed
 
 
 def possible_rows(table: Table, trace: OutputTrace) -> list[Row]:
@@ -24,4 +25,8 @@ def row_words(table: Table, trace: OutputTrace, model: RuleBase) -> str:
     subject = model.variables[table.subject.variable] if isinstance(table.subject, Ref) else None
     if isinstance(subject, Input) and subject.optional and trace.crisp_degree(IsMissing(subject.name)).low:
         return f"{subject.name} was not done"
-    return f"any of {len(rows)} rows" if rows[1:] else band_text(table, rows[0])
+    if rows[1:]:
+        return f"any of {len(rows)} rows"
+    if subject and subject.categories and rows[0].values:
+        return f"{subject.name} is {listed(list(map(subject.class_words, rows[0].values)), 'or')}"
+    return band_text(table, rows[0])

@@ -43,7 +43,17 @@ def _input(variable: Input, cell: object, reading: Reading, trace: OutputTrace) 
         text = f"{variable.label_at(span.low)} to {variable.label_at(span.high)}"
     bounds, converted = span if censored else None, CellReader(variable).is_converted(given)
     return ValueFacts(
-        variable.name, "input", value, variable.unit, text, note, bounds, terms, converted, variable.display
+        variable.name,
+        "input",
+        value,
+        variable.unit,
+        text,
+        note,
+        bounds,
+        terms,
+        converted,
+        variable.display,
+        value_label=variable.class_words(value) if variable.categories and value is not None else None,
     )
 
 

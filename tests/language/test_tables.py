@@ -182,3 +182,12 @@ def test_check_finds_a_row_beyond_the_range_and_counts_each_patient_in_one_row()
     report = knowledge.check(pd.DataFrame({"x": [1, 5, 6, None]}))
     assert [finding.kind for finding in report.findings] == ["never_fires", "never_fires", "unused_condition"]
     assert [use.coverage for use in report.data.rules if use.output == "o"] == [0.5, 0.25]
+
+
+def test_explain_gives_a_score_s_bounds_even_where_the_population_is_open():
+    text = " ".join(load("news2").explain({"pulse": 135, "consciousness": "C", "scale": 1}).to_text().split())
+    assert (
+        "age, pregnant, respiration and 4 more are missing. If the rules apply, it can only be 6 to 20."
+        in text
+    )
+    assert "Consciousness New confusion" in text
