@@ -11,6 +11,8 @@ from fuzzykb.model.cells import MARKERS, CellReader, State, plain
 from fuzzykb.model.names import name_key, show, tidy
 from fuzzykb.model.quantities import Quantity, split_quantity
 from fuzzykb.units import conversion
+from fuzzykb.units.conversions import header_unit
+from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known, unbracketed
 
 # Where a table gives units but not this one, a number could be in any, and so is refused.
@@ -21,6 +23,12 @@ _NO_UNIT = re.compile(
     r"|\d+ ?[-–/=].*\d.*|\d ?=.*|y(es)?/no?"
 )
 _UNIT_LIKE = re.compile(r"[^\W\d_][\w/]*|/\w+")
+# A concentration or an amount, however it is spelt: `mmoll`, `mg dl`, `mmol\\l`, `mmol/Ltr`, `毫摩尔/升`.
+_AMOUNT = r"(?:[mμunp]|micro|milli)mole?s?"
+_ROUGH_UNIT = re.compile(
+    r"(?:(?:[mμunp]|mc|micro|milli)(?:mole?s?|eq|g|iu|kat)|g|iu)[ _.·\\/-]*(?:per[ _])?[dmμu]?(?:l|ltr?|lit(?:er|re))"
+    rf"|{_AMOUNT}|.{{1,4}}/[分毫]?升|si(?: units?)?"
+)
 # Up to this many distinct cells such as `5 mg` or `1 low` are grades.
 _MOST_GRADES = 10
 _CELLS_TO_JUDGE = 200
@@ -32,6 +40,30 @@ def stated_unit(text: object) -> str | None:
     return None if name_key(unit) in MARKERS or _NO_UNIT.fullmatch(name_key(unit)) else unit
 
 
+def looks_like_unit(text: str) -> bool:
+    """Whether a text is surely meant as a unit, though it may be none that is known."""
+    return is_unmistakable(text) or bool(_ROUGH_UNIT.fullmatch(name_key(unbracketed(text))))
+
+
+def is_clear_unit(text: str) -> bool:
+    """Whether it is known, and not a `mmol` that people say for mmol/L."""
+    return is_known(text) and not re.fullmatch(_AMOUNT, name_key(text))
+
+
+def unit_within(name: str) -> str | None:
+    """A unit at the end of a name or a label, or else a concentration anywhere in it, even a misspelt one."""
+    if unit := header_unit(name):
+        return unit
+    spaced = re.sub(r"(?<=[a-z]{3})(?=[A-Z])", " ", name)
+    words = [word for word in re.split(r"[\s_()\[\],;:]+", spaced) if word]
+    for at, word in enumerate(words):
+        # `SI` may be a stroke index, and after a number the unit is a limit's.
+        is_concentration = len(word) > 3 and _ROUGH_UNIT.fullmatch(name_key(word))
+        if is_concentration and not (at and re.fullmatch(r"[<>≤≥=]*[\d.]+", words[at - 1])):
+            return word
+    return None
+
+
 def is_same_unit(unit: str, other: str) -> bool:
     way = conversion(unit, other)
     return way is not None and not way.changes
@@ -41,7 +73,7 @@ def agreed_unit(column: Hashable, units: dict[str, str | None]) -> str | None:
     """One column's unit, from where each was stated. The first wins over any that is not a known unit."""
     stated = [(place, unit) for place, unit in units.items() if unit]
     for place, unit in stated[1:]:
-        if is_known(unit) and not is_same_unit(unit, stated[0][1]):
+        if is_clear_unit(unit) and not is_same_unit(unit, stated[0][1]):
             raise FuzzyKBError(
                 f'"{show(column)}" is in {unit} by {place}, but in {stated[0][1]} by {stated[0][0]}. '
                 "Correct one of them."

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import fuzzykb
+from fuzzykb.errors import FuzzyKBError
 
 
 @pytest.fixture
@@ -96,3 +97,36 @@ def test_the_commands_that_learn_take_the_column_options(run, table):
     assert len({next(line for line in text.splitlines() if line.startswith("AUC")) for text in scored}) == 1
     refitted = [run("learn", *data, "--from", "a.rules", "--refit").stdout for data in (own, si)]
     assert fuzzykb.KnowledgeBase(refitted[0]).rules == fuzzykb.KnowledgeBase(refitted[1]).rules
+
+
+def mixed_glucose():
+    rng = np.random.default_rng(0)
+    glucose, is_si = rng.integers(70, 250, 200), np.arange(200) % 3 == 0
+    return pd.DataFrame(
+        {
+            "age": rng.integers(20, 90, 200),
+            "glucose": np.where(is_si, (glucose / 18).round(1), glucose),
+            "unit": np.where(is_si, "mmol/L", "mg/dL"),
+            "ill": (glucose > 140) * 1,
+        }
+    )
+
+
+@pytest.mark.parametrize("order", ["unit age glucose ill", "glucose age unit ill", "age glucose ill unit"])
+def test_a_column_of_units_finds_its_test_wherever_it_stands(order):
+    glucose = fuzzykb.learn(mixed_glucose()[order.split()]).model.variables["glucose"]
+    assert glucose.unit == "mg/dL" and glucose.seen[0] > 50
+
+
+def test_mixed_units_without_an_owner_are_an_error():
+    frame = mixed_glucose().rename(columns={"glucose": "x"})[["unit", "age", "x", "ill"]]
+    with pytest.raises(FuzzyKBError, match="not clear whose"):
+        fuzzykb.learn(frame)
+
+
+@pytest.mark.parametrize(
+    "name", ["Glucose (mg/dL) fasting", "mg/dL glucose", "glucose in mg/dL at admission"]
+)
+def test_a_concentration_inside_a_name_is_kept(name):
+    frame = mixed_glucose().query("unit == 'mg/dL'").drop(columns="unit").rename(columns={"glucose": name})
+    assert fuzzykb.learn(frame).model.variables[name].unit == "mg/dL"

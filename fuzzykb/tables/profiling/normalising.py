@@ -14,8 +14,9 @@ from fuzzykb.model.names import name_key, show
 from fuzzykb.tables.arrays import FrameView
 from fuzzykb.tables.columns import ColumnIndex, column_name
 from fuzzykb.tables.matching.pairs import half_names, half_of
-from fuzzykb.tables.matching.unit_columns import holds_numbers, unit_columns
-from fuzzykb.tables.profiling.options import TableOptions
+from fuzzykb.tables.matching.unit_columns import UnitColumn, holds_numbers, unit_columns
+from fuzzykb.tables.profiling.identifiers import has_identifier_name
+from fuzzykb.tables.profiling.options import TableOptions, flag
 from fuzzykb.tables.statements import UNITS, Statements, codes_in, stated_attrs, without_options
 from fuzzykb.tables.units import (
     NO_UNIT,
@@ -24,10 +25,12 @@ from fuzzykb.tables.units import (
     quantity_in,
     stated_unit,
     unit_in_cells,
+    unit_within,
     with_unit,
 )
 from fuzzykb.tables.views import Coded, filled
-from fuzzykb.units.conversions import Conversion, header_unit, without_unit
+from fuzzykb.units import find_substance, implied_substance
+from fuzzykb.units.conversions import Conversion, without_unit
 
 _TIME_UNITS = {"days": 1, "h": 24, "min": 1440, "s": 86_400, "ms": 86_400_000}
 
@@ -81,23 +84,44 @@ class _Normaliser:
             if self.names[at] != self._view.names[at]:
                 raise FuzzyKBError(f'--column gives "{column}" two names.')
             self.names[at] = name
-            if unit := self._units.get(at) or header_unit(column):
+            if unit := self._units.get(at) or unit_within(column):
                 self._units[at] = unit
 
     def unit_owners(self) -> dict[int, int]:
-        """Each column's unit column. One with no column in its name belongs to the numbers before it."""
+        """Each column's unit column. Its name says whose it is, or else `_owner` does."""
         wanted = [*self._options.keep, *filter(None, [self._options.target])]
         kept = {self._position(name) for name in wanted}
         owners = {}
         for column in unit_columns(self._view, range(len(self.names))):
-            owner = column.at - 1 if column.owner is None else column.owner
-            if column.units and column.at not in kept and owner >= 0 and holds_numbers(self._view, owner):
+            if not column.units or column.at in kept:
+                continue
+            owner = self._owner(column) if column.owner is None else column.owner
+            if owner is not None and holds_numbers(self._view, owner):
                 owners[owner] = column.at
         return owners
 
+    def _owner(self, column: UnitColumn) -> int | None:
+        """The numbers before it, unless its units can't be theirs. Then it is the one test that they suit."""
+        names, left = list(map(show, self._view.names)), column.at - 1
+        suited = [
+            at for at, name in enumerate(names) if any(implied_substance(name, u) for u in column.units)
+        ]
+        is_measured = left >= 0 and holds_numbers(self._view, left) and set(self._view.sample(left)) - {0, 1}
+        is_known_otherwise = suited and (find_substance(names[left]) or has_identifier_name(names[left]))
+        if left in suited or (is_measured and not is_known_otherwise):
+            return left
+        if len(suited) == 1:
+            return suited[0]
+        if len(set(column.units)) > 1 and column.at not in self.as_written:
+            raise FuzzyKBError(
+                f'the column "{names[column.at]}" holds units, but it is not clear whose. Name it for its column, '
+                f'as in "{names[suited[0]] if suited else "glucose"} unit", or use {flag("ignore", names[column.at])}.'
+            )
+        return None
+
     def settle(self, at: int, unit_at: int | None) -> None:
         name, view = show(self._view.names[at]), self._view
-        in_name = None if at in self._given else header_unit(name)
+        in_name = None if at in self._given else unit_within(name)
         unit = agreed_unit(name, {"the table": stated_unit(self._units.pop(at, None)), "its name": in_name})
         is_text = bool(view.text_columns([at]))
         if (unit is None and unit_at is None and not is_text) or not holds_numbers(view, at):

@@ -4,8 +4,7 @@ import re
 
 from fuzzykb.model.cells import MARKERS, number_with_mark, split_censored
 from fuzzykb.model.names import name_key
-from fuzzykb.tables.units import stated_unit
-from fuzzykb.units.conversions import header_unit
+from fuzzykb.tables.units import stated_unit, unit_within
 from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known
 
@@ -70,7 +69,7 @@ def _described_unit(text: str) -> str | None:
     return (
         None
         if is_known(text) or FIGURE.match(text) or not re.search(r"[(\[]| in ", text)
-        else header_unit(text)
+        else unit_within(text)
     )
 
 

@@ -16,7 +16,7 @@ from fuzzykb.tables.arrays import as_numbers
 from fuzzykb.tables.columns import require_distinct
 from fuzzykb.tables.readers.grid import TableSource
 from fuzzykb.tables.statements import CODES, UNITS
-from fuzzykb.units.conversions import header_unit
+from fuzzykb.tables.units import unit_within
 
 _MISSING_LABEL = re.compile(
     r"\W*(missing|unknown|refused|declined|(don.?t|do not) know|no (answer|data|response)|n/?a\b"
@@ -40,7 +40,7 @@ def read_statistical(data: bytes, kind: str, source: TableSource) -> pd.DataFram
         columns[name], behind = _labelled(column, labels.get(own, {}))
         if behind:
             codes[name_key(name)] = behind
-        elif unit := header_unit(about.column_names_to_labels.get(own) or ""):
+        elif unit := unit_within(about.column_names_to_labels.get(own) or ""):
             units[name_key(name)] = unit
     frame = pd.DataFrame(columns, copy=False)
     frame.attrs = {key: value for key, value in ((UNITS, units), (CODES, codes)) if value}
