@@ -191,3 +191,29 @@ def test_a_remark_among_the_patients_is_no_footnote(read):
 
 def test_a_unit_in_a_title_that_names_no_column_is_reported(read):
     assert "Found mmol/L on line 1" in read("Lipid audit in mmol/L\nid,x,y\n1,2,3\n").notes[-1]
+
+
+@pytest.mark.parametrize("unit", ["umoll", "umol", "umol_l", "µmol\\l", "umol/Ltr", "微摩尔/升", "SI"])
+def test_a_misspelt_unit_is_never_passed_over(read, echo, unit):
+    beside = read(f"ACR,creatinine,unit\n221,88.4,{unit}\n").frame
+    assert echo.predict(beside)["status"].tolist() == ["invalid"]
+    with pytest.raises(FuzzyKBError, match="not a known unit"):
+        echo.predict(read(f"Einheit,ACR,creatinine\n{unit},221,88.4\n").frame)
+
+
+@pytest.mark.parametrize("name", ["Crea (umoll)", "crea_umol", "CreaUmolL"])
+def test_a_mapped_column_keeps_its_misspelt_unit(echo, name):
+    frame, columns = pd.DataFrame({name: [88.4], "ACR": [221]}), {"creatinine": name}
+    with pytest.raises(FuzzyKBError, match="no conversion is known"):
+        echo.predict(frame, columns=columns)
+    assert echo.predict(frame, columns=columns, units={name: "umol/L"})["y"].tolist() == [1221]
+
+
+def test_a_ward_is_no_unit(read, echo):
+    frame = read("ACR,creatinine,unit\n221,1,ICU\n221,1,Med/Surg\n221,1,PICU\n").frame
+    assert echo.predict(frame)["y"].tolist() == [1221] * 3
+
+
+def test_a_mapped_column_keeps_a_unit_inside_its_name(echo):
+    frame = pd.DataFrame({"Crea (umol/L) day 1": [88.4], "ACR": [221]})
+    assert echo.predict(frame, columns={"creatinine": frame.columns[0]})["y"].tolist() == [1221]

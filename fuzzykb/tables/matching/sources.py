@@ -10,7 +10,7 @@ from fuzzykb.tables.columns import ColumnIndex
 from fuzzykb.tables.matching.pairs import halves, side_of, split_half_name
 from fuzzykb.tables.matching.unit_columns import assign_unit_columns
 from fuzzykb.tables.statements import Statements
-from fuzzykb.tables.units import agreed_unit
+from fuzzykb.tables.units import agreed_unit, unit_within
 from fuzzykb.tables.views import TableView
 from fuzzykb.units import conversion, find_substance, implied_substance, substance_of, unit_of
 from fuzzykb.units.catalogue import letters_of
@@ -81,7 +81,7 @@ def _mapped(table: TableView, variable: Input, at: int) -> Match:
         )
     side = side_of(variable)
     has_pairs = side is not None and any(map(halves, table.sample(at)))
-    return Match(at, header and header.unit, side=side if has_pairs else None)
+    return Match(at, header.unit if header else unit_within(name), side=side if has_pairs else None)
 
 
 def _converts(unit: str, variable: Input) -> bool:

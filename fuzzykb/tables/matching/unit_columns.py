@@ -8,11 +8,10 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input
 from fuzzykb.model.cells import identity
 from fuzzykb.model.names import listed, show
-from fuzzykb.tables.units import quantity_in
+from fuzzykb.tables.units import is_clear_unit, looks_like_unit, quantity_in
 from fuzzykb.tables.views import TableView
 from fuzzykb.units import conversion, implied_substance, substance_of, unit_of
 from fuzzykb.units.catalogue import letters_of
-from fuzzykb.units.headers import is_unmistakable
 from fuzzykb.units.parsing import is_known
 
 UNIT_WORD = re.compile(r"^(units?(of)?|uom)|(units?|uom|unitofmeasure(ment)?)\d?$")
@@ -42,14 +41,15 @@ def unit_columns(table: TableView, positions: Iterable[int]) -> Iterator[UnitCol
         owner = by_letters.get(rest) if rest != letters else None
         is_worded = rest != letters
         units = [show(cell) for cell in cells if _is_unit(cell)]
-        holds_units = any(map(is_unmistakable, units)) and (is_worded or 2 * len(units) >= len(cells))
+        holds_units = any(map(looks_like_unit, units)) and (is_worded or 2 * len(units) >= len(cells))
+        holds_units |= is_worded and any(len(unit) > 4 for unit in units)  # too long for a ward's initials
         holds_units |= 0 < len(cells) == sum(_is_scale(unit, letters) for unit in units)
         if owner is not None or holds_units:
             yield UnitColumn(at, owner, units)
 
 
 def _is_unit(cell: object) -> bool:
-    return isinstance(cell, str) and (is_known(cell) or is_unmistakable(cell))
+    return isinstance(cell, str) and (is_known(cell) or looks_like_unit(cell))
 
 
 def _is_scale(unit: str, name: str) -> bool:
@@ -89,8 +89,15 @@ def assign_unit_columns(table: TableView, spare: list[int], inputs: Mapping[int,
                 f'the column "{show(table.names[column.at])}" holds units, which could be those of '
                 f'{listed(names, "or")}. Name it for its column, as in "{names[0]} unit".'
             )
-        elif left in inputs and any(map(is_unmistakable, column.units)):
+        elif left in inputs and any(map(looks_like_unit, column.units)):
             owned.setdefault(left, column.at)  # its cells will be refused
+        elif (
+            not has_rival and not any(map(is_clear_unit, column.units)) and any(map(unit_of, inputs.values()))
+        ):
+            raise FuzzyKBError(
+                f'the column "{show(table.names[column.at])}" holds {column.units[0]}, which is not a known unit. '
+                "Give its usual spelling, as in mmol/L."
+            )
     return owned
 
 
