@@ -9,11 +9,22 @@ from fuzzykb.model.names import Label, name_key, show, suggest
 from fuzzykb.model.variables import Output, Variable
 
 _PRESENT = re.compile(
-    r"1|\+|true|yes|y|(.*[ _])?(pos|positive)|malignant|present|abnormal|sick|ill|dead|died"
+    r"1|\+|true|yes|y|(.*[ _])?(pos|positive)|malignant|present|abnormal|sick|ill"
+    r"|dead|died|deceased|expired|ja|oui|s[ií]"
 )
 _ABSENT = re.compile(
     r"0|[-–—−]+|false|n|(no|not|non)([ _-].*)?|(.*[ _])?(neg|negative)|benign|absent|normal|healthy|control|alive"
+    r"|survived|nein"
 )
+
+
+# Of a target that is named for the good outcome, it is the no that is worse to miss.
+_GOOD_OUTCOME = re.compile(
+    r"((is|was|patient)[ _.]?)?(surviv(e[ds]?|al|or)|alive|lived|living|improved|recovered|recovery|cured|healed"
+    r"|healthy|remission|success(ful)?|(good|favou?rable)[ _.]?outcome)"
+    r"([ _.]?(at|to)?[ _.]?(\d+[ _.]?[a-z]*|discharge))?"
+)
+_YES_OR_NO = {"1", "0", "yes", "no", "y", "n", "true", "false"}
 
 
 def positive_class(target: Variable, sizes: Sequence[float], given: Label | None = None) -> int:
@@ -34,8 +45,11 @@ def positive_class(target: Variable, sizes: Sequence[float], given: Label | None
         present = _PRESENT.fullmatch(name) and (name != "1" or "0" in names or "-1" in names)
         return bool(present) - bool(negates or _ABSENT.fullmatch(name))
 
-    two = len(names) == 2
-    return max(range(len(names)), key=lambda at: (evidence(names[at]) if two else 0, -sizes[at], at))
+    if len(names) != 2:
+        return max(range(len(names)), key=lambda at: (-sizes[at], at))
+    is_good = set(names) <= _YES_OR_NO and _GOOD_OUTCOME.fullmatch(name_key(target.name))
+    sign = -1 if is_good else 1
+    return max(range(2), key=lambda at: (sign * evidence(names[at]), -sizes[at], at))
 
 
 def reassuring_class(output: Output) -> int | None:
