@@ -6,6 +6,7 @@ from lark import Token
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language.histories import read_duration
+from fuzzykb.language.rules import meant_word
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, label_of, spelt, text_of
 from fuzzykb.language.versions import NEWER_STATUSES
@@ -86,7 +87,7 @@ def _read_expectation(scope: Scope, branch: Branch) -> Expectation | None:
             scope.unknown(value, f'{output.name} can\'t be "{show(label_of(value))}".', options)
         return Expectation(output.name, label, line=keyword.line)
     if wants_class or output.categories:
-        ending = f"is {spelt(output.categories[0].label)}" if output.categories else "= 0.5 within 0.01"
+        ending = f"is {meant_word(scope, output, value)}" if output.categories else "= 0.5 within 0.01"
         scope.complain(value, f"Expect a status, or write as in: expect {spelt(output.name)} {ending}")
         return None
     within = scope.number(rest[0]) if rest and rest[0] else None

@@ -4,7 +4,7 @@ from itertools import islice
 
 from lark import Token
 
-from fuzzykb.language.scope import Scope, parts_of
+from fuzzykb.language.scope import Scope, parts_of, replacing
 from fuzzykb.language.tokens import Branch, Part, spelt, text_of
 from fuzzykb.language.word_tests import NO_CONDITION, has_word, is_graded, read_is, read_one_of, too_deep
 from fuzzykb.model import (
@@ -23,6 +23,7 @@ from fuzzykb.model import (
     Number,
     Or,
     Ref,
+    Variable,
 )
 from fuzzykb.model.expressions import FUNCTIONS, Expression, children, negative, tests_in, walk
 from fuzzykb.model.names import counted, name_key, show
@@ -85,16 +86,22 @@ def _read_named(scope: Scope, part: Part, depth: int) -> Condition:
     if name_key(name) in scope.conditions:
         return named_condition(scope, part, depth) or NO_CONDITION
     if variable := scope.variables.get(name_key(name)):
-        test = f"is {spelt(variable.categories[0].label)}" if variable.categories else ">= 5"
-        scope.complain(part, f"{name} is not a condition. Test it as in: {spelt(variable.name)} {test}")
+        tests = _tests_of(variable)
+        fixes = [replacing(part, test) for test in tests if variable.categories]
+        scope.complain(part, f"{name} is not a condition. Test it as in: {', or: '.join(tests)}", fixes)
     elif owner := next((v for v in scope.variables.values() if has_word(scope, v, name)), None):
         advice = f'Name the input each time, or write "{spelt(owner.name)} is one of ({spelt(name)}, ...)".'
         scope.complain(part, f'"{name}" alone is not a condition. {advice}')
     else:
-        scope.unknown(
-            part, f'"{name}" is not declared.', [*scope.conditions, *scope.variables], "The names are"
-        )
+        names = [*scope.conditions, *(variable.name for variable in scope.variables.values())]
+        scope.unknown(part, f'"{name}" is not declared.', names, "The names are", (name,))
     return NO_CONDITION
+
+
+def _tests_of(variable: Variable) -> list[str]:
+    """Examples. One category alone could be the opposite of what was meant."""
+    endings = [f"is {spelt(category.label)}" for category in variable.categories[:2]] or [">= 5"]
+    return [f"{spelt(variable.name)} {ending}" for ending in endings]
 
 
 def named_condition(scope: Scope, name: Token, depth: int = 0) -> Named | None:
@@ -195,7 +202,7 @@ def _checked_call(scope: Scope, name: Token, arguments: tuple[Formula, ...]) -> 
 def _read_reference(scope: Scope, name: Token) -> Formula:
     variable = scope.variable(name)
     if variable and variable.categories:
-        example = f"{spelt(variable.name)} is {spelt(variable.categories[0].label)}"
+        example = ", or: ".join(_tests_of(variable))
         scope.complain(name, f"{text_of(name)} holds categories, not numbers. Test it as in: {example}")
     elif isinstance(variable, Input) and variable.is_date:
         example = f'"days from {variable.name} to ..."'

@@ -91,7 +91,7 @@ def _class(scope: Scope, word: Any) -> Label | None:
 def _with_trend(scope: Scope, output: Output, clause: Branch) -> Output:
     way, *words = parts_of(clause)
     if output.categories and output.positive is None:
-        example = f"positive {show(output.categories[-1].label)}"
+        example = '" or "'.join(f"positive {show(category.label)}" for category in output.categories[:-3:-1])
         scope.complain(clause, f'Say which class\'s risk {way.lower()}, as in "{example}".')
     names = []
     for word in words:

@@ -57,7 +57,7 @@ def read_model(source: Source, chain: Chain | None = None) -> RuleBase:
         )
         scope.problems.append(source.problem_at(len(source.text.rstrip()) - 1, 1, message))
     if scope.problems:
-        raise RuleFileError(source, scope.problems)
+        raise RuleFileError(source, scope.problems, scope.variables.values())
     return model
 
 

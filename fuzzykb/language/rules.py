@@ -3,9 +3,10 @@
 from lark import Token
 
 from fuzzykb.language.expressions import read_condition, read_formula
-from fuzzykb.language.scope import Scope, parts_of
-from fuzzykb.language.tokens import Branch, Part, label_of, spelt, text_of
-from fuzzykb.language.word_tests import read_term_name
+from fuzzykb.language.scope import Scope, parts_of, replacing
+from fuzzykb.language.source import Fix
+from fuzzykb.language.tokens import Branch, Part, label_of, spelt, text_of, tokens_in
+from fuzzykb.language.word_tests import has_word, read_term_name
 from fuzzykb.model import Conclusion, Number, Output, Reasoning, Rule
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.model.rulebase import OTHERWISE
@@ -81,7 +82,7 @@ def _read_conclusion(scope: Scope, branch: Branch, default: bool) -> Conclusion 
     elif branch.data != ("class_conclusion" if takes_term else "number_conclusion") or (
         extra and (default or extra.data != "weight")
     ):
-        term = spelt(output.terms[0].name) if output.terms else "high"
+        term = meant_word(scope, output, value)
         _show_form(scope, output, branch, f"is {term} with weight 0.8" if takes_term else "= 0.5")
     elif not takes_term:
         return Conclusion(output.name, None, _read_weight(scope, extra), read_formula(scope, value))
@@ -113,7 +114,12 @@ def _read_class(
     wanted, example = _WITH[output.reasoning] if single_winner or not default else (None, "")
     given = extra.data if extra else None
     if branch.data != "class_conclusion" or not (given == wanted or (single_winner and given is None)):
-        _show_form(scope, output, branch, f"is {spelt(output.categories[0].label)}{example}")
+        value = parts_of(branch)[1]
+        word = "CLASS" if branch.data == "points_conclusion" else meant_word(scope, output, value)
+        fixes = []
+        if branch.data == "class_conclusion" and extra is None:
+            fixes.append(replacing(value, spelt(label_of(value)) + example))
+        _show_form(scope, output, branch, f"is {word}{example}", *fixes)
         return None
     label = scope.category(output, parts_of(branch)[1])
     weight, formula = 0.0 if default else 1.0, None
@@ -126,9 +132,17 @@ def _read_class(
     return None if label is None else Conclusion(output.name, label, weight, formula)
 
 
-def _show_form(scope: Scope, output: Output, branch: Branch, ending: str) -> None:
+def meant_word(scope: Scope, output: Output, value: Part) -> str:
+    """For an example: the class or term that was written, or else a blank to fill. Another might be its opposite."""
+    is_word = isinstance(value, Token) or value.data == "number"
+    if is_word and has_word(scope, output, show(label_of(value))):
+        return "".join(tokens_in(value))
+    return "CLASS" if output.categories else "TERM"
+
+
+def _show_form(scope: Scope, output: Output, branch: Branch, ending: str, *fixes: Fix) -> None:
     way = f'{output.name} is decided "by {output.reasoning}"'
-    scope.complain(branch, f"{way}, so write this conclusion as in: {spelt(output.name)} {ending}")
+    scope.complain(branch, f"{way}, so write this conclusion as in: {spelt(output.name)} {ending}", fixes)
 
 
 def _check_scores(scope: Scope, place: Token, conclusions: list[Conclusion]) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 
 from lark import Token
 
-from fuzzykb.language.source import Problem
+from fuzzykb.language.source import Fix, Problem
+from fuzzykb.language.spelling import offers_for
 from fuzzykb.language.syntax import Syntax
-from fuzzykb.language.tokens import Branch, Part, label_of, text_of, tokens_in
-from fuzzykb.model import Label, Variable
+from fuzzykb.language.tokens import Branch, Part, label_of, spelt, text_of, tokens_in
+from fuzzykb.model import Input, Label, Variable
 from fuzzykb.model.cells import CategoryFinder
-from fuzzykb.model.names import name_key, show, suggest
+from fuzzykb.model.names import name_key, show
 from fuzzykb.model.shorthands import Named
 from fuzzykb.units import Substance
 
@@ -21,6 +22,11 @@ from fuzzykb.units import Substance
 def parts_of(branch: Branch) -> list[Any]:
     """A branch's children. The grammar fixes their kinds, which a type checker can't see."""
     return branch.children
+
+
+def replacing(part: Part, text: str) -> Fix:
+    tokens = tokens_in(part)
+    return Fix("replace", tokens[0].start_pos or 0, tokens[-1].end_pos or 0, text)
 
 
 class Scope:
@@ -39,22 +45,31 @@ class Scope:
         self._first_lines: dict[tuple[object, str], int | None] = {}
         self._finders: dict[str, CategoryFinder] = {}
 
-    def complain(self, part: Part, message: str) -> None:
+    def complain(
+        self, part: Part, message: str, fixes: Iterable[Fix] = (), undeclared: tuple[str, ...] = ()
+    ) -> None:
         first, *rest = tokens_in(part)
         last = next((token for token in reversed(rest) if token.line == first.line), first)
         width = (last.end_pos or 0) - (first.start_pos or 0)
-        self.problems.append(Problem(first.line or 1, first.column or 1, width, message.strip()))
+        self.problems.append(
+            Problem(first.line or 1, first.column or 1, width, message.strip(), tuple(fixes), undeclared)
+        )
 
     def unknown(
-        self, part: Part, message: str, options: Iterable[object], what: str = "The choices are"
+        self,
+        part: Part,
+        message: str,
+        options: Iterable[Label],
+        what: str = "The choices are",
+        undeclared: tuple[str, ...] = (),
     ) -> None:
         """Complain of an undeclared word, unless a damaged statement may have declared it."""
         word = label_of(part)
         if name_key(word) not in self.doubtful and not self.is_incomplete:
             # A flood of errors needs no slow search for each one's nearest name.
-            self.complain(
-                part, f"{message} {suggest(word, options, what) if len(self.problems) < 200 else ''}"
-            )
+            advice, offers = offers_for(word, list(options) if len(self.problems) < 200 else [], what)
+            fixes = [replacing(part, spelt(offer)) for offer in offers]
+            self.complain(part, f"{message} {advice}", fixes, undeclared)
 
     def is_first(self, part: Part, family: object, name: Label, what: str) -> bool:
         """Whether a name is new to its family; a second use is a complaint."""
@@ -100,7 +115,10 @@ class Scope:
         if name_key(name) in self.conditions:
             self.complain(token, f'"{name}" is a condition. Use it alone, as in "if {name} then".')
             return None
-        self.unknown(token, f'"{name}" {problem}.', options, f"The {noun}s are")
+        could_be_input = found is None and issubclass(Input, kind)
+        self.unknown(
+            token, f'"{name}" {problem}.', options, f"The {noun}s are", (name,) if could_be_input else ()
+        )
         return None
 
     def find_category(self, variable: Variable, word: Label) -> Label | None:

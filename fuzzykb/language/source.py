@@ -1,12 +1,15 @@
 """A rule file's text, and the problems found in it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath, read_bytes
+from fuzzykb.model import Variable
 from fuzzykb.model.names import counted, printable
 from fuzzykb.text import decode
 
@@ -15,14 +18,34 @@ MOST_BYTES = 4 * MOST_CHARACTERS
 _SHOWN_WIDTH = 110
 
 
+class Fix(NamedTuple):
+    """An edit: the `replacement` for the text from `start` to `end`, which count letters from 0.
+
+    `code` is "replace", "name_rule" or "add".
+    """
+
+    code: str
+    start: int
+    end: int
+    replacement: str
+
+    def applied_to(self, text: str) -> str:
+        return text[: self.start] + self.replacement + text[self.end :]
+
+
 @dataclass(frozen=True, order=True)
 class Problem:
-    """Lines and columns count from 1."""
+    """Lines and columns count from 1. Any one of the `fixes` would mend it.
+
+    `undeclared` holds the name of a variable that the file lacks, or a variable's and that of the term that it lacks.
+    """
 
     line: int
     column: int
     width: int
     message: str
+    fixes: tuple[Fix, ...] = field(default=(), compare=False)
+    undeclared: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -56,9 +79,9 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    def problem_at(self, offset: int, width: int, message: str) -> Problem:
+    def problem_at(self, offset: int, width: int, message: str, *fixes: Fix) -> Problem:
         line = self.text.count("\n", 0, offset) + 1
-        return Problem(line, offset - self.text.rfind("\n", 0, offset), width, message)
+        return Problem(line, offset - self.text.rfind("\n", 0, offset), width, message, fixes)
 
     def describe(self, problem: Problem) -> str:
         """The message, over its line with the place marked."""
@@ -71,10 +94,10 @@ class Source:
 
 
 class RuleFileError(FuzzyKBError):
-    """Every problem in a rule file, in the order of its lines."""
+    """Every problem in a rule file, in the order of its lines, and the `variables` that could be read."""
 
-    def __init__(self, source: Source, problems: list[Problem]) -> None:
-        self.source = source
+    def __init__(self, source: Source, problems: list[Problem], variables: Iterable[Variable] = ()) -> None:
+        self.source, self.variables = source, tuple(variables)
         self.problems = sorted(set(problems))
         super().__init__(source, self.problems)
 

@@ -5,8 +5,9 @@ import re
 
 from lark import UnexpectedInput
 
-from fuzzykb.language.source import Problem, Source
-from fuzzykb.model.names import listed
+from fuzzykb.language.source import Fix, Problem, Source
+from fuzzykb.language.spelling import free_name
+from fuzzykb.model.names import listed, name_key
 
 STATEMENTS = (
     "format",
@@ -107,6 +108,10 @@ _HABITS = (
     (r"\bis @[<>=≤≥]", 'Leave out "is" before a comparison.'),
     (r"(?i)\bis .*@else\b", 'Write the other answer as its own statement, starting with "otherwise".'),
 )
+_PART_OF_HEADING = re.compile(r'(?i)\brule(?:\s+(?P<name>\w+|"[^"\n]*"))?\s*\Z')
+_RULE_BODY = re.compile(
+    r'(?i):?\s*(?P<word>always\b|if\b(?=\s*(?P<test>[("]*[\w ]{1,40}?(?="|\s*[^\w ]| (?:and|or|then)\b|$))?))'
+)
 
 
 def explain_failure(
@@ -129,23 +134,45 @@ def explain_failure(
         return source.problem_at(last.start(), len(last[0]), message)
 
     found = (re.compile(r'[\w.]{1,40}|"[^"\n]{0,40}"').match(text, stop) or [text[stop]])[0]
+    if unnamed := _unnamed_rule(source, start, stop, accepted):
+        return unnamed
     around = (
         f"{text[max(start, stop - 80) : stop].replace('@', ' ')}@{text[stop : stop + 400].replace('@', ' ')}"
     )
     habit = next((advice for pattern, advice in _HABITS if re.search(pattern, around)), None)
     by_first_word = {keyword.split()[0]: keyword for keyword in keywords}
+    fixes = []
     if habit:
         advice = habit
     elif found.lower() in _RESERVED | {"true", "false"} and "NAME" in accepted:
         advice = f"{expected} It is a reserved word, so as a name it needs quotes."
     elif close := difflib.get_close_matches(found.lower(), by_first_word, n=1, cutoff=0.65):
         advice = f'Did you mean "{by_first_word[close[0]]}"?'
+        fixes.append(Fix("replace", stop, stop + len(found), close[0]))
     elif re.search(r"(?i)\b(if|and|or|input|output|rule|term|let|then) +\w+[ -]?@[\w-]", around):
         advice = f"{expected} A name with a space or a hyphen in it needs quotes."
     else:
         advice = expected
     shown = "A quote" if found == '"' else found if found.startswith('"') else f'"{found}"'
-    return source.problem_at(stop, len(found), f"{shown} does not fit here. {advice}")
+    return source.problem_at(stop, len(found), f"{shown} does not fit here. {advice}", *fixes)
+
+
+def _unnamed_rule(source: Source, start: int, stop: int, accepted: list[str]) -> Problem | None:
+    """`if ...` or `always ...` with nothing before it, or only a part of `rule NAME:`."""
+    text = source.text
+    lead = _PART_OF_HEADING.search(text, max(start, stop - 200), stop)
+    body = _RULE_BODY.match(text, stop)
+    if not body or not (lead or "RULE" in accepted):
+        return None
+    name = lead and lead["name"]
+    if not name:
+        stem = "_".join(word for word in re.findall(r"\w+", body["test"] or "") if word.lower() != "is")
+        taken = {name_key(own) for own in re.findall(r"(?i)\brule\s+(\w+)", text)}
+        name = free_name(stem if stem[:1].isalpha() else "new_rule", taken)
+    begin = lead.start() if lead else stop
+    message = f'A rule starts with its name and a colon, as in "rule {name}: {body["word"]} ...".'
+    fix = Fix("name_rule", begin, body.start("word"), f"rule {name}: ")
+    return source.problem_at(begin, body.end("word") - begin, message, fix)
 
 
 def _expected(accepted: list[str], keywords: list[str]) -> str:

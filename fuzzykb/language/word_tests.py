@@ -73,8 +73,10 @@ def read_term_name(scope: Scope, variable: Variable, word: Part) -> str | None:
         example = f"{spelt(variable.name)} >= {show(label)}"
         scope.complain(word, f"{variable.name} is a number, so compare it with a sign, as in: {example}")
     else:
-        advice = "" if names else f" Declare one under it, as in: term {spelt(label)} = rises(10, 20)"
-        scope.unknown(word, f'{variable.name} has no term "{show(label)}".{advice}', names, "Its terms are")
+        example = f"term {spelt(label)} = rises(10, 20) for large values, or falls(10, 20) for small ones"
+        advice = "" if names else f" Declare one under it, as in: {example}"
+        message = f'{variable.name} has no term "{show(label)}".{advice}'
+        scope.unknown(word, message, names, "Its terms are", (variable.name, show(label)))
     return None
 
 
