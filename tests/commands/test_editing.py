@@ -85,5 +85,5 @@ def test_the_guide_does_what_it_shows(run):
             Path("my.rules").write_text(text.replace(old, new), "utf-8")
             continue
         words = shlex.split(first.removeprefix("$ fuzzykb "))
-        result = run(*words, code=int(bool(re.search("No row takes|FAILED|of meaning", block))))
+        result = run(*words, code=int(bool(re.search("finding:|FAILED|of meaning", block))))
         assert [line for line in lines if line != "..." and line not in result.output.splitlines()] == []
