@@ -1,0 +1,57 @@
+"""Age, sex and death, from the Patient."""
+
+from datetime import date
+from typing import NamedTuple
+
+from fuzzykb.fhir.binding import Binding, Source
+from fuzzykb.fhir.elements import UNDATED, Json, Time, first_time, quoted, utc
+from fuzzykb.history.patient import Measurement
+from fuzzykb.units import Conversion, conversion, unit_of
+
+_BIRTH_SEX = "http://hl7.org/fhir/us/core/StructureDefinition/us-core-birthsex"
+_SEXES = {"female": ("female", "f", "woman"), "male": ("male", "m", "man")}
+
+
+class Person(NamedTuple):
+    born: Time | None = None
+    gender: str | None = None
+    birth_sex: str | None = None
+    died: Time | None = None
+
+
+def person_in(patient: Json) -> Person:
+    codes = [own.get("valueCode") for own in patient.get("extension", ()) if own.get("url") == _BIRTH_SEX]
+    died = first_time(patient.get("deceasedDateTime"))
+    return Person(
+        first_time(patient.get("birthDate")),
+        quoted(patient.get("gender", "")).lower() or None,
+        {"F": "female", "M": "male"}.get(codes[0]) if codes else None,
+        died or (UNDATED if patient.get("deceasedBoolean") else None),
+    )
+
+
+def demographic(person: Person, binding: Binding, resource: str, as_of: float) -> list[Measurement]:
+    """A birth date that is only a year or a month gives two values, and so bounds."""
+    if binding.source == Source.SEX and person.gender:
+        cell, place = binding.category(*_SEXES.get(person.gender, ())), f"gender {person.gender}"
+        if cell is not None and person.birth_sex not in (None, person.gender):
+            cell, place = None, f"{place}, but {person.birth_sex} at birth"
+        return [Measurement(as_of, cell, f"{place}, {resource}")]
+    if binding.source not in (Source.AGE, Source.BIRTH_DATE) or person.born is None:
+        return []
+    start, end, text = person.born
+    days = [utc(start).date(), utc(max(start, min(end - 1, as_of))).date()]
+    unit = unit_of(binding.variable) or "years"
+    cells = [_age(day, utc(as_of).date(), unit) if binding.source == Source.AGE else str(day) for day in days]
+    return [Measurement(as_of, cell, f"born {text}, {resource}") for cell in dict.fromkeys(cells)]
+
+
+def _age(born: date, today: date, unit: str) -> object:
+    """In whole years, months, weeks or days, as people state an age."""
+    if today < born:
+        return "not yet born"
+    months = (today.year - born.year) * 12 + today.month - born.month - (today.day < born.day)
+    days = (today - born).days
+    whole = {"years": months // 12, "months": months, "weeks": days // 7}
+    found = (count for name, count in whole.items() if conversion(name, unit) == Conversion())
+    return next(found, f"{days} days")

@@ -1,0 +1,172 @@
+"""An Observation's results, as cells with their times."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from fuzzykb.fhir.binding import INSPIRED_OXYGEN, OXYGEN_FLOW, Binding, Bindings, Source
+from fuzzykb.fhir.elements import (
+    UNDATED,
+    Json,
+    Time,
+    codings,
+    first_time,
+    last_updated,
+    quoted,
+    reference_to,
+    time_of,
+)
+from fuzzykb.history.patient import Measurement
+from fuzzykb.model import Input
+from fuzzykb.model.cells import CellReader, State
+from fuzzykb.model.quantities import split_quantity
+from fuzzykb.units import conversion, find_substance, substance_of, unit_of
+from fuzzykb.units.parsing import is_known
+
+_WITH_RESULT = ("final", "amended", "corrected", "preliminary")
+_NEVER_MEASURED = ("registered", "cancelled", "entered-in-error")
+# A chart writes air as 21%, and an analyser may read a little more.
+_MOST_OXYGEN_IN_AIR = 21.5
+
+
+class Result(NamedTuple):
+    """`cells` has two for a range, and none for a test that was never done. A cell of None is unknown."""
+
+    time: Time
+    cells: tuple[object, ...]
+    code: str
+    resource: str
+    updated: float | None
+    status: str
+
+
+def results_in(observation: Json, bindings: Bindings) -> Iterator[tuple[Binding, Result]]:
+    """The observation itself and each of its components may be the result of some inputs."""
+    for part in (observation, *observation.get("component", ())):
+        taken = set()
+        for system, code in codings(part.get("code")):
+            for binding in bindings.by_loinc.get(code, ()) if system == "loinc" else ():
+                # With a focus, it is about someone else, such as a fetus.
+                if binding.variable.name not in taken and not observation.get("focus"):
+                    taken.add(binding.variable.name)
+                    yield binding, _result(observation, part, binding, code)
+
+
+def measurements_of(results: Sequence[Result]) -> list[Measurement]:
+    """A result that has only a date may be the last of that day, so it conflicts with the last that has a time."""
+    measurements = []
+    starts = {result.time.start for result in results if result.cells}
+    for result in results:
+        start, end, when = result.time
+        time = start if start == end else max((own for own in starts if start <= own < end), default=start)
+        place = f"{when}, LOINC {result.code}, {result.resource}"
+        if result.status != "final":
+            place += f", {result.status}"
+        measurements += [Measurement(time, cell, place) for cell in result.cells]
+    return list(dict.fromkeys(measurements))  # two searches may both find one resource
+
+
+def _result(observation: Json, part: Json, binding: Binding, code: str) -> Result:
+    period, status = observation.get("effectivePeriod", {}), observation.get("status")
+    time = first_time(
+        observation.get("effectiveDateTime"),
+        observation.get("effectiveInstant"),
+        period.get("end"),
+        period.get("start"),
+        observation.get("issued"),
+    )
+    cells: tuple[object, ...] = (None,)
+    if status in _NEVER_MEASURED:
+        cells = ()
+    elif status not in _WITH_RESULT:
+        status = "status unknown"
+    elif "modifierExtension" in observation or "modifierExtension" in part:
+        status = "with a modifier extension"  # FHIR forbids using a value whose modifier is not understood
+    elif "dataAbsentReason" not in part:
+        cells = _cells(part, binding, code)
+    return Result(time or UNDATED, cells, code, reference_to(observation), last_updated(observation), status)
+
+
+def _cells(part: Json, binding: Binding, code: str) -> tuple[object, ...]:
+    variable = binding.variable
+    if "valueQuantity" in part:
+        if binding.source == Source.OXYGEN_THERAPY:
+            return (_air_or_oxygen(part["valueQuantity"], code),)
+        return (_quantity(part["valueQuantity"], variable),)
+    if "valueRange" in part:
+        ends = [(part["valueRange"].get(end), sign) for end, sign in (("low", ">="), ("high", "<="))]
+        if all(end for end, _ in ends):
+            return tuple(_quantity(end, variable) for end, _ in ends)
+        return tuple(_quantity({**end, "comparator": sign}, variable) for end, sign in ends if end) or (None,)
+    if "valueCodeableConcept" in part:
+        return (_concept(part["valueCodeableConcept"], binding),)
+    if "valueInteger" in part:
+        return (_quantity({"value": part["valueInteger"]}, variable),)
+    if "valueString" in part:
+        return (_text(quoted(part["valueString"]), binding),)
+    if "valueBoolean" in part:
+        return (quoted(part["valueBoolean"]).lower(),)
+    if "valueDateTime" in part and variable.is_date:
+        return (time_of(part["valueDateTime"]).text[: len("2020-05-12")],)
+    kind = next((key for key in part if key.startswith("value")), None)
+    return (kind and f"a {quoted(kind)}",)
+
+
+def _quantity(quantity: Json, variable: Input) -> str | None:
+    """A cell with its unit. Where that can't be trusted, the words that say why make it invalid."""
+    if quantity.get("value") is None:
+        return None
+    number = quoted(f"{quantity.get('comparator', '')}{quantity['value']}")
+    units = [quoted(quantity[key]) for key in ("code", "unit") if quantity.get(key)]
+    wanted, substance = unit_of(variable), substance_of(variable)
+    if wanted is None:
+        is_pure = not units or units[0] == "1" or not is_known(units[0]) or units[0].startswith("{")
+        return number if is_pure or (substance and not substance.units) else f"{number} (in {units[0]})"
+    if not units:
+        return f"{number} (no unit)"
+    # The code is for programs and the unit for people, so a spelling that is not known gives way to the other.
+    units = [unit for unit in units if is_known(unit)] or units
+    ways = [conversion(unit, wanted, substance) for unit in units]
+    if ways[0] is None:
+        return f"{number} (in {units[0]})"
+    if ways[-1] is not None and ways[-1][:2] != ways[0][:2]:
+        return f"{number} (in both {units[0]} and {units[-1]})"
+    return f"{number} {units[0] if ways[0].changes else wanted}"
+
+
+def _text(text: str, binding: Binding) -> object:
+    if binding.variable.categories:
+        return _concept({"text": text}, binding)
+    quantity = split_quantity(text)
+    lacks_unit = quantity and not quantity.unit and unit_of(binding.variable)
+    return f"{text} (no unit)" if lacks_unit else text
+
+
+def _concept(concept: Json, binding: Binding) -> object:
+    """A category is known by a code, a code's display or the text, as long as they don't disagree."""
+    texts = [coding.get(key) for coding in concept.get("coding", ()) for key in ("display", "code")]
+    words = [quoted(text) for text in (concept.get("text"), *texts) if text]
+    category = binding.category(*words, *(word.replace(" ", "_") for word in words))
+    if category is None and words:
+        return f"{words[0]} (as coded)"
+    return category
+
+
+def _air_or_oxygen(quantity: Json, code: str) -> str | None:
+    flow = _reader(OXYGEN_FLOW)
+    is_flow = flow.variable.measures and code in flow.variable.measures.loinc
+    reader, most = (flow, 0.0) if is_flow else (_reader(INSPIRED_OXYGEN), _MOST_OXYGEN_IN_AIR)
+    cell = _quantity(quantity, reader.variable)
+    value, state = reader.read(cell)
+    if value > most and state in (State.KNOWN, State.AT_LEAST):
+        return "oxygen"
+    return "air" if state == State.KNOWN else cell
+
+
+@cache
+def _reader(name: str) -> CellReader:
+    substance = find_substance(name)
+    assert substance
+    # Less oxygen than air has is a fraction that was labelled as a percentage.
+    span = (0.0, 200.0) if name == OXYGEN_FLOW else (20.0, 100.0)
+    return CellReader(Input(name, substance.units[0], measures=substance, range=span))
