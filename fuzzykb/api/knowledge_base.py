@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
@@ -18,8 +18,9 @@ from fuzzykb.engine import Engine, Outcome
 from fuzzykb.engine.patient_trace import PatientTracer
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation, explain
+from fuzzykb.fhir.files import is_record
 from fuzzykb.files import FilePath, write_text
-from fuzzykb.history.patient import PatientHistory
+from fuzzykb.history.patient import Measurement, PatientHistory
 from fuzzykb.history.wording import reworded
 from fuzzykb.language import RuleFileError, Source, read_model
 from fuzzykb.language.identity import Identity, identity_of
@@ -30,16 +31,22 @@ from fuzzykb.model.names import counted, listed, name_key
 from fuzzykb.program.merged_set import OutputSet
 
 if TYPE_CHECKING:
+    from datetime import date
+
     import pandas as pd
 
     from fuzzykb.api.results import ResultFrames
     from fuzzykb.checks.report import CheckReport
     from fuzzykb.diff import DiffReport
+    from fuzzykb.fhir.binding import Bindings
+    from fuzzykb.fhir.records import Records
     from fuzzykb.interchange.exporting import Export
     from fuzzykb.tables.histories.table import HistoryTable
     from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
     Patient = Mapping[str, object] | pd.Series[Any] | pd.DataFrame | FilePath | PatientHistory
+    FhirSource = FilePath | Mapping[str, Any] | list[Any]
+    AsOf = str | date | None
 
 
 class KnowledgeBase:
@@ -81,7 +88,12 @@ class KnowledgeBase:
         (write_text if overwrite else save_text)(path, self.text)
 
     def predict(
-        self, frame: pd.DataFrame | FilePath, *, guess: bool = False, **options: Unpack[HistoryOptions]
+        self,
+        frame: pd.DataFrame | FhirSource,
+        *,
+        guess: bool = False,
+        as_of: AsOf = None,
+        **options: Unpack[HistoryOptions],
     ) -> pd.DataFrame:
         """Each patient's answers, scores and status, on the same index. Columns match by name.
 
@@ -89,7 +101,14 @@ class KnowledgeBase:
         With `guess`, an answer that would be withheld is the best estimate, with the status `guessed`.
         Here and below, `options` are `columns={INPUT: COL}`, `units={COL: UNIT}` and `missing={COL: CODES}`.
         With `patient=COL` and `time=COL`, each row is answered from that patient's rows up to its time.
+        For FHIR, as `records` takes it, the index is each patient's id.
         """
+        if is_record(frame):
+            if any(options.values()):
+                raise FuzzyKBError(f"a FHIR record has no columns, so {listed(list(options))} can't apply.")
+            return self._frames.joined(self.outcomes_of_records(self.records(frame, as_of), guess))
+        if as_of is not None:
+            raise FuzzyKBError("as_of goes with a FHIR record. For a table, give patient=COL and time=COL.")
         if hasattr(frame, "map_partitions"):
             if options.get("patient") is not None or options.get("time") is not None:
                 raise FuzzyKBError("a history may span partitions, so it needs a pandas DataFrame.")
@@ -120,6 +139,39 @@ class KnowledgeBase:
                 "history takes the position of one of the table's rows, patient=COL and time=COL."
             )
         return table.patient_at(row % table.rows)
+
+    def records(self, source: object, as_of: AsOf = None) -> Records:
+        """The patients in FHIR, as of a time or now. It may be a file, a folder, a Bundle or a list of resources."""
+        from fuzzykb.api.records import read_records
+
+        return read_records(self.bindings, source, as_of)
+
+    def record(
+        self,
+        source: FhirSource,
+        as_of: AsOf = None,
+        patient: str | None = None,
+        given: Mapping[str, object] = {},
+    ) -> PatientHistory:
+        """What `explain` and `predict_one` take for one patient in FHIR. `given` values overrule the record."""
+        return self.with_given(self.records(source, as_of).one(patient).living(), given)
+
+    def with_given(self, history: PatientHistory, given: Mapping[str, object]) -> PatientHistory:
+        cells = zip(self._names, self.cells_of(given), strict=True)
+        own = {name: Measurement(history.as_of, cell, "given") for name, cell in cells if cell is not None}
+        return replace(history, given=own)
+
+    def outcomes_of_records(self, records: Records, guess: bool) -> Iterator[tuple[list[str], list[Outcome]]]:
+        from fuzzykb.api.records import answer_records
+
+        return answer_records(self._engine, records, guess)
+
+    @cached_property
+    def bindings(self) -> Bindings:
+        """Where each input is found in a health record."""
+        from fuzzykb.fhir.binding import Bindings
+
+        return Bindings(self.model)
 
     def predict_one(
         self, patient: Patient, *, guess: bool = False, **options: Unpack[ColumnOptions]
@@ -217,6 +269,7 @@ class KnowledgeBase:
         if type(patient) is not dict and not isinstance(patient, Mapping):
             if isinstance(patient, PatientHistory):
                 return [found.cell for found in patient.inputs(self.model.inputs)]
+            _refuse_record(patient)
             return self._frames.cells_of(patient, options)
         if not (options and any(options.values())):
             if patient.keys() <= self._names.keys():
@@ -226,6 +279,7 @@ class KnowledgeBase:
                 return list(map(by_key.get, self._names.values()))
         from fuzzykb.tables.matching.inputs import patient_cells
 
+        _refuse_record(patient)
         return patient_cells(patient, self.model, self.name, **options)
 
     def _read(self, patient: Patient, options: ColumnOptions) -> tuple[list[object], list[Reading]]:
@@ -273,6 +327,11 @@ class KnowledgeBase:
     def __repr__(self) -> str:
         outputs = listed([output.name for output in self.model.outputs])
         return f"<KnowledgeBase: {counted(len(self.rules), 'rule')} for {outputs}>"
+
+
+def _refuse_record(patient: object) -> None:
+    if is_record(patient):
+        raise FuzzyKBError("this is FHIR. Take the patient from it first, with kb.record(source, as_of).")
 
 
 def load(path: FilePath) -> KnowledgeBase:

@@ -1,6 +1,6 @@
 """From a DataFrame to the engine's arrays, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,11 @@ class ResultFrames:
         frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
         frame.columns = self._columns
         return frame
+
+    def joined(self, blocks: Iterable[tuple[list[str], list[Outcome]]]) -> pd.DataFrame:
+        """From some patients' ids and outcomes at a time."""
+        frames = [self.build(outcomes, pd.Index(patients, name="patient")) for patients, outcomes in blocks]
+        return pd.concat(frames).astype(dict.fromkeys(frames[0].select_dtypes("category"), "category"))
 
     def _words(self, codes: Any, words: tuple[str, ...]) -> pd.Categorical:
         kind = self._types.get(words) or pd.CategoricalDtype(list(words))

@@ -19,6 +19,7 @@ from fuzzykb.commands.reading import (
     refuse_without_table,
     with_options,
 )
+from fuzzykb.commands.records import as_of_option, read_records, wants_records
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.history.patient import PatientHistory
 from fuzzykb.model.cells import identity, plain
@@ -35,8 +36,12 @@ patient_options = with_options(
         "--row", type=int, metavar="N", help="The patient's row in DATA. The first patient is row 1."
     ),
     click.option(
-        "--id", "identifier", metavar="VALUE", help="The patient's value in an identifier column of DATA."
+        "--id",
+        "identifier",
+        metavar="VALUE",
+        help="The patient's value in an identifier column of DATA, or their id in FHIR.",
     ),
+    as_of_option,
     history_options,
 )
 
@@ -70,12 +75,13 @@ def command(
 ) -> None:
     """Show why one patient gets their answer.
 
-    Take the patient from a table, or type their values. An input that you leave out is missing.
+    Take the patient from a table or a FHIR record, or type their values. An input that you leave out is missing.
 
     \b
       fuzzykb explain pid.rules pid.csv --row 1
       fuzzykb explain pid.rules Glucose=148 BMI=33.6 "eGFR=>90"
       fuzzykb explain aki labs.csv --patient mrn --time taken --id 1042
+      fuzzykb explain news2 record.json --as-of 2020-05-12T12:00:00Z consciousness=alert
     """
     check_destination(output, rules, *patient)
     check_destination(picture, rules, *patient)
@@ -117,8 +123,11 @@ def choose_patient(
     identifier: str | None,
     options: dict[str, Any],
 ) -> pd.DataFrame | dict[str, Any] | PatientHistory:
-    """One row of the table that `patient` names, or the values that it lists."""
-    inputs = [variable.name for variable in knowledge.model.inputs]
+    """One row of the table that `patient` names, a patient in its FHIR record, or the values that it lists."""
+    inputs, as_of = [variable.name for variable in knowledge.model.inputs], options.pop("as_of")
+    if wants_records(patient[0] if _names_table(patient[:1], row, identifier) else None, as_of):
+        record = read_records(knowledge, patient[0], as_of, {**options, "row": row}).one(identifier)
+        return knowledge.with_given(record.living(), _typed(patient[1:], inputs))
     if _names_table(patient, row, identifier) and wants_history(options):
         return _pick_history(read_histories(patient[0], options, knowledge.model)[1], row, identifier)
     if _names_table(patient, row, identifier):

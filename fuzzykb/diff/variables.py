@@ -32,6 +32,7 @@ _FIELDS = {
     "tolerance": '"assumed within" distance',
     "codes": "list of codes in a health record",
     "unrecorded": "meaning of no record",
+    "resolved": "meaning of a resolved condition",
     "valid_for": "time of validity",
     "window": "source",
     "reasoning": "way of reasoning",

@@ -54,7 +54,9 @@ class Unpacker:
             if url not in self._pages:
                 raise RecordError("incomplete", "this search has a next page, which is not here.", place)
         if self._later_page is not None and not self._next_pages:
-            raise RecordError("incomplete", "this search has earlier pages, which are not here.", self._later_page)
+            raise RecordError(
+                "incomplete", "this search has earlier pages, which are not here.", self._later_page
+            )
 
     def _inner(self, resource: Json, place: str, url: str) -> list[Entry]:
         kind = resource["resourceType"]

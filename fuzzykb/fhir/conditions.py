@@ -39,7 +39,9 @@ def diagnosis_in(condition: Json, binding: Binding, as_of: float) -> Diagnosis |
     recorded = first_time(condition.get("recordedDate"))
     onset = first_time(condition.get("onsetDateTime"), condition.get("onsetPeriod", {}).get("start"))
     onset = onset or recorded
-    course, words = (Course.NEVER_HAD, "later") if onset and onset.start > as_of else _course(condition, as_of)
+    course, words = (
+        (Course.NEVER_HAD, "later") if onset and onset.start > as_of else _course(condition, as_of)
+    )
     time = max((own.start for own in (onset, recorded) if own and own.start <= as_of), default=None)
     resource = reference_to(condition)
     place = ", ".join(filter(None, [onset and f"since {onset.text}", code, resource, words]))
@@ -51,28 +53,32 @@ def verdict(
 ) -> Measurement | None:
     """From all of a patient's diagnoses for one input. `systems` are those that any of their conditions are coded in."""
     variable, yes = binding.variable, binding.category("yes")
-    cells = {Course.RESOLVED: variable.resolved, Course.UNCERTAIN: None, Course.PRESENT: yes}
+    unknown = "unclear" if variable.optional else None  # a blank would pass for a test that was not done
+    resolved = unknown if variable.resolved is None else variable.resolved
+    cells = {Course.RESOLVED: resolved, Course.UNCERTAIN: unknown, Course.PRESENT: yes}
     found = []
     for diagnosis in (diagnosis for diagnosis in diagnoses if diagnosis.course != Course.NEVER_HAD):
         cell, place = cells[diagnosis.course], diagnosis.place
-        if diagnosis.course == Course.RESOLVED and cell is None:
+        if diagnosis.course == Course.RESOLVED and variable.resolved is None:
             place += ', and the file has no "resolved means"'
         # A diagnosis stands until it is resolved, unless the file says for how long.
         is_timed = variable.valid_for and cell == yes and diagnosis.time is not None
         found.append(Measurement(diagnosis.time or 0.0 if is_timed else as_of, cell, place))
     if found:
-        return max(found, key=lambda own: (own.cell == yes, own.cell is None, own.time))
+        return max(found, key=lambda own: (own.cell == yes, own.cell == unknown, own.time))
     if variable.unrecorded is None:
         return None
     if systems and not systems & {system for system, _ in binding.condition_codes}:
-        return Measurement(as_of, None, "the record codes its conditions in another system")
+        return Measurement(as_of, unknown, "the record codes its conditions in another system")
     return Measurement(as_of, variable.unrecorded, "not among the recorded conditions")
 
 
 def _matching_code(condition: Json, binding: Binding) -> str | None:
     for system, code in codings(condition.get("code")):
         for wanted_system, wanted in binding.condition_codes:
-            if system == wanted_system and (code == wanted or (system == "icd10" and _is_under(code, wanted))):
+            if system == wanted_system and (
+                code == wanted or (system == "icd10" and _is_under(code, wanted))
+            ):
                 return f"{_SYSTEM_NAMES[wanted_system]} {quoted(code)}"
     return None
 

@@ -51,7 +51,12 @@ def resources_in(source: object) -> Iterator[tuple[Any, str]]:
     for path in paths_in(source):
         with _opened(path) as text:
             for value, place in _values(text, "standard input" if path == "-" else path):
-                if is_folder and isinstance(value, dict) and not is_resource(value) and _is_about_export(value):
+                if (
+                    is_folder
+                    and isinstance(value, dict)
+                    and not is_resource(value)
+                    and _is_about_export(value)
+                ):
                     continue
                 yield from _listed(value, place)
 
@@ -61,7 +66,11 @@ def _is_about_export(value: dict[str, Any]) -> bool:
 
 
 def _listed(value: Any, place: str) -> Iterator[tuple[Any, str]]:
-    items = [(own, f"{place}/{at}") for at, own in enumerate(value)] if isinstance(value, list) else [(value, place)]
+    items = (
+        [(own, f"{place}/{at}") for at, own in enumerate(value)]
+        if isinstance(value, list)
+        else [(value, place)]
+    )
     for resource, own_place in items:
         if not is_resource(resource):
             raise RecordError("bad_resource", "this is no FHIR resource: it has no resourceType.", own_place)
@@ -80,7 +89,9 @@ def _starts_as_fhir(path: str) -> bool:
 def _opened(path: str) -> Iterator[io.TextIOWrapper]:
     with reading(path) as file:
         buffered = io.BufferedReader(file)  # type: ignore[type-var]
-        stream: Any = gzip.GzipFile(fileobj=buffered) if buffered.peek(2).startswith(b"\x1f\x8b") else buffered
+        stream: Any = (
+            gzip.GzipFile(fileobj=buffered) if buffered.peek(2).startswith(b"\x1f\x8b") else buffered
+        )
         try:
             yield io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), errors="replace")
         except _GZIP_FAULTS:

@@ -79,9 +79,9 @@ def _result(observation: Json, part: Json, binding: Binding, code: str) -> Resul
     if status in _NEVER_MEASURED:
         cells = ()
     elif status not in _WITH_RESULT:
-        status = "status unknown"
+        cells, status = ("unusable",), "status unknown"
     elif "modifierExtension" in observation or "modifierExtension" in part:
-        status = "with a modifier extension"  # FHIR forbids using a value whose modifier is not understood
+        cells, status = ("unusable",), "with a modifier extension"  # which FHIR forbids a reader to ignore
     elif "dataAbsentReason" not in part:
         cells = _cells(part, binding, code)
     return Result(time or UNDATED, cells, code, reference_to(observation), last_updated(observation), status)

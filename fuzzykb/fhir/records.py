@@ -90,7 +90,9 @@ class Records:
             notes.append(f"Not used, for naming no patient: {counted(count, 'resource')}.")
         unrecorded = [b.variable.name for b in self.bindings.conditions if b.variable.unrecorded is not None]
         if unrecorded and not self._counts["Condition"]:
-            notes.append(f"There is no Condition at all, which the rules take to settle {listed(unrecorded)}.")
+            notes.append(
+                f"There is no Condition at all, which the rules take to settle {listed(unrecorded)}."
+            )
         return notes
 
     def _add(self, entry: Entry) -> None:
@@ -133,7 +135,9 @@ class Records:
             binding.variable.name: demographic(person, binding, resource, now) or self._found(charts, binding)
             for binding in self.bindings.bound
         }
-        history = PatientHistory(measurements, now, self.as_of.text, valid_for=VALID_BY_DEFAULT)
+        history = PatientHistory(
+            measurements, now, f"{self.as_of.text}, for {resource}", valid_for=VALID_BY_DEFAULT
+        )
         return Record(name, history, person.died.text if person.died and person.died.start <= now else None)
 
     def _found(self, charts: list[_Chart], binding: Binding) -> list[Measurement]:
@@ -166,4 +170,6 @@ def _current(versions: Sequence[Versioned]) -> list[Versioned]:
     for own in versions:
         if own.updated is not None and "/" in own.resource:
             newest[own.resource] = max(own.updated, newest.get(own.resource, own.updated))
-    return [own for own in versions if own.updated is None or own.updated >= newest.get(own.resource, own.updated)]
+    return [
+        own for own in versions if own.updated is None or own.updated >= newest.get(own.resource, own.updated)
+    ]

@@ -1,7 +1,7 @@
 """One patient's cells at one time, and the measurements that each rests on."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from fuzzykb.history.series import Derived, Keys, Moments, Series, cells_at
 from fuzzykb.model import Case, Input
 from fuzzykb.model.bounded import Bounded
-from fuzzykb.model.cells import CellReader, Column, Reading, State
+from fuzzykb.model.cells import CellReader, Column, Floats, Reading, State
 from fuzzykb.model.names import show
-from fuzzykb.model.timing import Pick
+from fuzzykb.model.timing import Duration, Pick
 
 
 class Measurement(NamedTuple):
@@ -42,13 +42,14 @@ class PatientHistory:
     """What `explain` and `predict_one` take for a patient at the time `as_of`, which `when` puts in words.
 
     Measurements go by the name of their input, in any order, and later ones are never used. A `given` one is that
-    input's value whatever the others say.
+    input's value whatever the others say. `valid_for` serves the inputs that have none of their own.
     """
 
     measurements: Mapping[str, Sequence[Measurement]]
     as_of: float
     when: str = "now"
     given: Mapping[str, Measurement] = field(default_factory=dict)
+    valid_for: Duration | None = None
 
     @classmethod
     def of_case(cls, case: Case) -> "PatientHistory":
@@ -62,25 +63,45 @@ class PatientHistory:
         return cls(measurements, 0.0, given=given)
 
     def inputs(self, inputs: Sequence[Input]) -> list[Found]:
-        readers = {variable.name: CellReader(variable) for variable in inputs}
-        ordered = {
-            v.name: sorted(self.measurements.get(v.name, ()), key=lambda m: m.time)
-            for v in inputs
-            if not v.window
-        }
-        moments = {name: _moments([m.time for m in own]) for name, own in ordered.items()}
-        readings = {name: [readers[name].read(m.cell) for m in own] for name, own in ordered.items()}
-        now = _moments([self.as_of])
-        keys = Keys([now, *moments.values()])
-        series = {name: Series(moments[name], _column(readings[name]), keys) for name in ordered}
+        cells, ordered, readings = _derive(inputs, [self])
         found = []
-        for variable, derived in zip(inputs, cells_at(inputs, series, now), strict=True):
+        for variable, derived in zip(inputs, cells, strict=True):
             source = variable.window.source if variable.window else variable.name
             if own := self.given.get(variable.name):
-                found.append(Found(readers[variable.name].read(own.cell), own.cell, (own,)))
+                found.append(Found(CellReader(variable).read(own.cell), own.cell, (own,)))
             else:
                 found.append(_found(variable, derived, ordered[source], readings[source]))
         return found
+
+
+def cohort_cells(
+    inputs: Sequence[Input], histories: Sequence[PatientHistory]
+) -> tuple[list[Column], Floats | None]:
+    """What `Engine.run` takes, for histories that have the same `valid_for` and nothing `given`."""
+    cells, unlimited = _derive(inputs, histories)[0], np.full(len(histories), np.nan)
+    if all(own.ceilings is None for own in cells):
+        return [own.column for own in cells], None
+    ceilings = [unlimited if own.ceilings is None else own.ceilings for own in cells]
+    return [own.column for own in cells], np.array(ceilings)
+
+
+def _derive(
+    inputs: Sequence[Input], histories: Sequence[PatientHistory]
+) -> tuple[list[Derived], dict[str, list[Measurement]], dict[str, list[Reading]]]:
+    """Each input's cells, with the measurements and readings that their `start` and `end` count."""
+    ordered, moments, readings = {}, {}, {}
+    for variable in (variable for variable in inputs if not variable.window):
+        name, reader = variable.name, CellReader(variable)
+        each = [sorted(history.measurements.get(name, ()), key=lambda m: m.time) for history in histories]
+        ordered[name] = [measurement for own in each for measurement in own]
+        moments[name] = _moments([m.time for m in ordered[name]], list(map(len, each)))
+        readings[name] = [reader.read(m.cell) for m in ordered[name]]
+    now = _moments([history.as_of for history in histories], [1] * len(histories))
+    keys = Keys([now, *moments.values()])
+    series = {name: Series(moments[name], _column(readings[name]), keys) for name in ordered}
+    if default := histories[0].valid_for:
+        inputs = [v if v.valid_for else replace(v, valid_for=default) for v in inputs]
+    return cells_at(inputs, series, now), ordered, readings
 
 
 def case_patient(case: Case) -> PatientHistory | dict[str, object]:
@@ -97,8 +118,9 @@ def case_readings(inputs: Sequence[Input], cases: Sequence[Case]) -> Iterator[li
             yield [reader.read(patient.get(reader.variable.name)) for reader in readers]
 
 
-def _moments(times: list[float]) -> Moments:
-    return Moments(np.zeros(len(times), np.int64), np.round(np.array(times) * 1000).astype(np.int64))
+def _moments(times: list[float], counts: list[int]) -> Moments:
+    """`counts` says how many of the times are each patient's."""
+    return Moments(np.arange(len(counts)).repeat(counts), np.round(np.array(times) * 1000).astype(np.int64))
 
 
 def _column(readings: list[Reading]) -> Column:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.substances import read_loinc_codes
@@ -30,12 +31,13 @@ def with_codes(scope: Scope, variable: Input, clauses: dict[str, Branch]) -> Inp
             if not re.fullmatch(form, text_of(code)):
                 scope.complain(code, advice)
             codes.append((system, text_of(code)))
-    if clause := clauses.get("unrecorded"):
-        if systems:
-            variable = replace(variable, unrecorded=scope.category(variable, parts_of(clause)[1]))
-        else:
-            scope.complain(clause, 'Say which condition this is, with "snomed" or "icd10".')
-    return replace(variable, codes=tuple(codes))
+    meanings: dict[str, Any] = {}
+    for word in ("unrecorded", "resolved"):
+        if word in clauses and systems:
+            meanings[word] = scope.category(variable, parts_of(clauses[word])[1])
+        elif word in clauses:
+            scope.complain(clauses[word], 'Say which condition this is, with "snomed" or "icd10".')
+    return replace(variable, codes=tuple(codes), **meanings)
 
 
 def _is_yes_or_no(variable: Input) -> bool:

@@ -49,6 +49,7 @@ _KEYWORDS = {
     "TIME_UNIT": ("minutes", "hours", "days", "weeks"),
     "ADDS": ("adds to",),
     "VALID": ("valid for",),
+    "RESOLVED": ("resolved means",),
     "UNRECORDED": ("unrecorded means",),
     "_UP": ("up to",),
     "EXTREMELY": (),

@@ -81,9 +81,11 @@ def _code_lines(variable: Input) -> list[str]:
         f"  {system} {', '.join(quoted(code) for own, code in variable.codes if own == system)}"
         for system in dict.fromkeys(system for system, _ in variable.codes)
     ]
-    return (
-        lines if variable.unrecorded is None else [*lines, f"  unrecorded means {spelt(variable.unrecorded)}"]
-    )
+    meanings = {"unrecorded": variable.unrecorded, "resolved": variable.resolved}
+    return [
+        *lines,
+        *(f"  {word} means {spelt(label)}" for word, label in meanings.items() if label is not None),
+    ]
 
 
 def _meaning_lines(variable: Variable) -> list[str]:

@@ -161,8 +161,8 @@ class Input(Variable):
     that the side suggests can be the answer.
 
     `codes` pairs "loinc", "snomed" or "icd10" with a code, and `unrecorded` is the category of a patient whose
-    health record has none of them. A measurement is stale after `valid_for`. An input with a `window` is
-    derived from another's history.
+    health record has none of them, as `resolved` is of one whose condition is over. A measurement is stale after
+    `valid_for`. An input with a `window` is derived from another's history.
     """
 
     range: tuple[float, float] | None = None
@@ -178,6 +178,7 @@ class Input(Variable):
     is_date: bool = False
     codes: tuple[tuple[str, str], ...] = ()
     unrecorded: Label | None = None
+    resolved: Label | None = None
     valid_for: Duration | None = None
     window: Window | None = None
 

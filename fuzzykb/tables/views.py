@@ -90,6 +90,19 @@ class PatientView(TableView):
         return np.zeros(1, np.intp), [self._cells[at]]
 
 
+class ColumnView(TableView):
+    """One column of distinct texts."""
+
+    def __init__(self, name: str, texts: Sequence[str]) -> None:
+        self.names, self._texts, self.attrs, self.rows = [name], texts, {}, len(texts)
+
+    def numbers(self, at: int) -> None:
+        return None
+
+    def coded(self, at: int) -> Coded:
+        return np.arange(self.rows), self._texts
+
+
 def filled(cells: Iterable[object], most: int = SAMPLE_CELLS) -> list[Label]:
     found: dict[Label, None] = {}
     for cell in map(plain, cells):

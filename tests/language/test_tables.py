@@ -133,6 +133,7 @@ def test_named_conditions_lists_counts_and_floor():
         ('input e one of yes, no class yes advice "Rest"', "Only a class of an output"),
         ('input e snomed "44054006"', "one of yes, no"),
         ("input e one of yes, no unrecorded means no", "which condition"),
+        ("input e one of yes, no resolved means no", "which condition"),
         ("input e = lowest c in the last 2 hours", "no order"),
         ("input e = previous x in the last 2 hours", "2 hours before"),
     ],
@@ -143,7 +144,7 @@ def test_a_mistake_in_a_newer_clause_is_one_error(text, words):
 
 NEW_WORDS = """table condition use label class category advice urgency date valid below above up from adds count days
 years months lowest highest previous last before earlier the hours as snomed unrecorded means info warning critical one
-of floor speciality""".split()  # noqa: SIM905
+of floor speciality resolved""".split()  # noqa: SIM905
 
 
 def test_format_1_may_use_every_newer_keyword_as_a_name():
