@@ -22,6 +22,7 @@ _BIRTH_DATE_NAMES = ("born", "birthdate", "dateofbirth", "dob")
 class Source(Enum):
     AGE = auto()
     BIRTH_DATE = auto()
+    TODAY = auto()
     SEX = auto()
     OXYGEN_THERAPY = auto()
     CODES = auto()
@@ -81,6 +82,8 @@ def _source_of(
         return Source.BIRTH_DATE, ()
     if variable.codes:
         return Source.CODES, own
+    if variable.is_date:
+        return (Source.TODAY, ()) if name in ("today", "date") else None
     if variable.categories:
         if name in ("sex", "gender") and any(categories.find(word) is not None for word in ("female", "f")):
             return Source.SEX, ()
@@ -89,7 +92,7 @@ def _source_of(
             return Source.OXYGEN_THERAPY, tuple(code for entry in entries for code in entry.loinc)
         return None
     if substance is None:
-        return (Source.AGE, ()) if name == "age" and not (variable.unit or variable.is_date) else None
+        return (Source.AGE, ()) if name == "age" and not variable.unit else None
     # The latest result is not both `creatinine` and `creatinine_before`.
     if is_shared and name not in map(letters_of, (substance.name, *substance.other_names)):
         return None

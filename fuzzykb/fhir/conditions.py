@@ -51,7 +51,7 @@ def diagnosis_in(condition: Json, binding: Binding, as_of: float) -> Diagnosis |
 def verdict(
     diagnoses: Sequence[Diagnosis], binding: Binding, systems: set[str | None], as_of: float
 ) -> Measurement | None:
-    """From all of a patient's diagnoses for one input. `systems` are those that any of their conditions are coded in."""
+    """From a patient's diagnoses for one input. `systems` are those that any of their conditions are coded in."""
     variable, yes = binding.variable, binding.category("yes")
     unknown = "unclear" if variable.optional else None  # a blank would pass for a test that was not done
     resolved = unknown if variable.resolved is None else variable.resolved

@@ -32,6 +32,8 @@ def person_in(patient: Json) -> Person:
 
 def demographic(person: Person, binding: Binding, resource: str, as_of: float) -> list[Measurement]:
     """A birth date that is only a year or a month gives two values, and so bounds."""
+    if binding.source == Source.TODAY:
+        return [Measurement(as_of, str(utc(as_of).date()), "the day of the answer")]
     if binding.source == Source.SEX and person.gender:
         cell, place = binding.category(*_SEXES.get(person.gender, ())), f"gender {person.gender}"
         if cell is not None and person.birth_sex not in (None, person.gender):
