@@ -31,6 +31,7 @@ _COMMANDS = (
     "graph",
     "report",
     "edit",
+    "serve",
     "import",
     "export",
     "rulebases",

@@ -18,6 +18,7 @@ DAY = SECONDS["day"]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST_QUOTE = 64  # as long as a resource's id may be
+_LONGEST_SYSTEM = 200
 _SYSTEMS = {
     "loinc": r"https?://loinc\.org/?|urn:oid:2\.16\.840\.1\.113883\.6\.1",
     "snomed": r"https?://snomed\.info/sct(/.*)?|urn:oid:2\.16\.840\.1\.113883\.6\.96",
@@ -40,6 +41,8 @@ UNDATED = Time(FIRST_DAY * DAY, math.inf, "no date")
 @lru_cache(maxsize=4096)
 def time_of(text: str) -> Time:
     """A dateTime, which may be a year or a month alone. One that names no zone is in UTC."""
+    if len(text) > _LONGEST_QUOTE:
+        raise ValueError
     first = datetime.fromisoformat(text + {4: "-01-01", 7: "-01"}.get(len(text), ""))
     start = first.replace(tzinfo=first.tzinfo or UTC).timestamp()
     if len(text) > len("2020-05-12"):
@@ -86,12 +89,12 @@ def codings(concept: Json | None) -> Iterator[tuple[str | None, str]]:
     """Each code of a CodeableConcept, after the rule language's word for its system, if it has one."""
     for coding in concept.get("coding", ()) if concept else ():
         if "code" in coding:
-            yield _system_word(coding.get("system", "")), str(coding["code"]).strip()
+            yield _system_word(coding.get("system", "")[:_LONGEST_SYSTEM]), str(coding["code"]).strip()
 
 
 @lru_cache(maxsize=256)
 def _system_word(system: str) -> str | None:
-    return next((word for word, form in _SYSTEMS.items() if re.fullmatch(form, system.lower()[:200])), None)
+    return next((word for word, form in _SYSTEMS.items() if re.fullmatch(form, system.lower())), None)
 
 
 def quoted(value: object) -> str:
