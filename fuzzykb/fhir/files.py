@@ -51,18 +51,15 @@ def resources_in(source: object) -> Iterator[tuple[Any, str]]:
     for path in paths_in(source):
         with _opened(path) as text:
             for value, place in _values(text, "standard input" if path == "-" else path):
-                if (
-                    is_folder
-                    and isinstance(value, dict)
-                    and not is_resource(value)
-                    and _is_about_export(value)
-                ):
-                    continue
-                yield from _listed(value, place)
+                if not (is_folder and _is_about_export(value)):
+                    yield from _listed(value, place)
 
 
-def _is_about_export(value: dict[str, Any]) -> bool:
-    return not value.keys() & {"subject", "code", "entry", "birthDate"}
+def _is_about_export(value: object) -> bool:
+    """As a manifest is, or a line of a log. A resource that has lost its type is not, and is an error."""
+    return isinstance(value, dict) and value.keys().isdisjoint(
+        ("resourceType", "subject", "entry", "birthDate")
+    )
 
 
 def _listed(value: Any, place: str) -> Iterator[tuple[Any, str]]:

@@ -58,6 +58,7 @@ def _summary(model: RuleBase, explanation: Explanation) -> str:
         text += ", on an assumed value"
     elif needed := _needed(model, explanation):
         endings = [f". Needs {listed(needed, most=most)}" for most in (4, 3, 2)]
+        endings.append(f". Needs {counted(len(needed), 'more value')}")
     text += next((ending for ending in endings if len(text + ending) <= _LONGEST_SUMMARY), "")
     return textwrap.shorten(text, _LONGEST_SUMMARY, placeholder="…")
 

@@ -7,7 +7,7 @@ from fuzzykb.model.names import printable
 _MARKS = re.compile(r"[\\`*_\[\]<>|~&#$]")
 # These become links even with their signs escaped. Only a code span stops that.
 _BARE_LINK = re.compile(r"://|www\.|@", re.IGNORECASE)
-_LIST_START = re.compile(r"\A(\d*)([-+=]|(?<=\d)[.)](?= |\Z))")
+_LIST_START = re.compile(r"\A(\d*)((?<!\d)[-+]|(?<=\d)[.)](?= |\Z))")
 
 
 def escaped(text: str) -> str:

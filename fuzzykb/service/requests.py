@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl
 
 import orjson
 
-from fuzzykb.fhir.elements import quoted
+from fuzzykb.errors import FuzzyKBError
+from fuzzykb.fhir.elements import as_of_time, quoted
 from fuzzykb.model.names import suggest
 from fuzzykb.service.errors import Refusal, pointer
 
@@ -42,6 +43,10 @@ class Call:
             options[name] = value
         if "as_of" in options:  # the plus sign of a zone arrives as a space, unless it was escaped
             options["as_of"] = re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d\Z)", "+", options["as_of"])
+            try:
+                as_of_time(options["as_of"])
+            except FuzzyKBError as error:
+                raise Refusal("bad_time", str(error), "?as_of") from None
         return options
 
     def json(self) -> Any:

@@ -13,11 +13,13 @@ import orjson
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.service.settings import Settings
 
-# CDS Hooks forbids `none` and every symmetric algorithm.
+# By the key's curve or type. CDS Hooks forbids `none` and every symmetric algorithm.
 _ALGORITHMS = {
     "RSA": ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512"],
-    "EC": ["ES256", "ES384", "ES512"],
-    "OKP": ["EdDSA"],
+    "P-256": ["ES256"],
+    "P-384": ["ES384"],
+    "P-521": ["ES512"],
+    "Ed25519": ["EdDSA"],
 }
 _CLOCK_SKEW = 5
 # A token must be remembered until it expires. HL7's guidance is an hour at most.
@@ -50,11 +52,11 @@ class SignedTokens:
         try:
             unchecked = jwt.decode_complete(token, options={"verify_signature": False})
             issuer = unchecked["payload"]["iss"]
-            key, algorithms = self._keys[issuer][unchecked["header"]["kid"]]
+            key = self._keys[issuer][unchecked["header"]["kid"], unchecked["header"]["alg"]]
             claims = jwt.decode(
                 token,
                 key,
-                algorithms,
+                [key.algorithm_name],
                 issuer=issuer,
                 audience=[url + path for url in self._urls],
                 leeway=_CLOCK_SKEW,
@@ -78,19 +80,21 @@ class SignedTokens:
             )
 
 
-def _keys_in(text: bytes, issuer: str) -> dict[str, tuple[Any, list[str]]]:
-    """Each signing key of a JWK Set by its `kid`, with the algorithms that it may be used with."""
+def _keys_in(text: bytes, issuer: str) -> dict[tuple[str, str], jwt.PyJWK]:
+    """Each signing key of a JWK Set by its `kid` and each algorithm that it may be used with."""
     keys = {}
     try:
         for entry in (entry for entry in orjson.loads(text)["keys"] if entry.get("use", "sig") == "sig"):
-            algorithms = [name for name in _ALGORITHMS[entry["kty"]] if name == entry.get("alg", name)]
+            algorithms = [
+                name for name in _ALGORITHMS[entry.get("crv", entry["kty"])] if name == entry.get("alg", name)
+            ]
             if "d" in entry or not algorithms:
                 raise ValueError
-            keys[entry["kid"]] = jwt.PyJWK(entry).key, algorithms
+            keys |= {(entry["kid"], name): jwt.PyJWK(entry, name) for name in algorithms}
     except (jwt.PyJWTError, AttributeError, KeyError, TypeError, ValueError):
         keys = {}
     if not keys:
         raise FuzzyKBError(
-            f'the keys of {issuer} must be a JWK Set of public RSA, EC or OKP keys, each with a "kid".'
+            f'the keys of {issuer} must be a JWK Set of public RSA or elliptic-curve keys, each with a "kid".'
         )
     return keys
