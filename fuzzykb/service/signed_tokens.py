@@ -82,7 +82,7 @@ class SignedTokens:
 
 def _keys_in(text: bytes, issuer: str) -> dict[tuple[str, str], jwt.PyJWK]:
     """Each signing key of a JWK Set by its `kid` and each algorithm that it may be used with."""
-    keys = {}
+    keys: dict[tuple[str, str], jwt.PyJWK] = {}
     try:
         for entry in (entry for entry in orjson.loads(text)["keys"] if entry.get("use", "sig") == "sig"):
             algorithms = [
