@@ -84,12 +84,17 @@ def _needed(model: RuleBase, explanation: Explanation) -> list[str]:
         return []
     settlers = [settler.input for settler in explanation.what_if.settlers or ()]
     names = dict.fromkeys([*settlers, *explanation.what_if.unknown])
-    return [model.variables[name].display or name for name in names]
+    assumable = {variable.name for variable in model.inputs if variable.assume is not None} - set(settlers)
+    return [model.variables[name].display or name for name in sorted(names, key=assumable.__contains__)]
 
 
 def _paragraphs(model: RuleBase, explanation: Explanation) -> Iterator[str]:
     for output in explanation.leading:
-        yield escaped(output.sentence)
+        # The sentence would name every unknown value again for each output, and the list below has them.
+        is_open = output.status in (Status.UNDETERMINED.word, Status.INVALID.word) and output.unknowns
+        yield escaped(
+            f"{_brief(model.variables[output.name], output)} (not settled)." if is_open else output.sentence
+        )
         if output.advice:
             yield f"**Advice:** {escaped(output.advice)}"
     if explanation.answer is None:
