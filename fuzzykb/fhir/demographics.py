@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from fuzzykb.fhir.binding import Binding, Source
-from fuzzykb.fhir.elements import UNDATED, Json, Time, first_time, quoted, utc
+from fuzzykb.fhir.elements import DATE_LENGTH, UNDATED, Json, Time, first_time, quoted, time_of, utc
 from fuzzykb.history.patient import Measurement
 from fuzzykb.units import Conversion, conversion, unit_of
 
@@ -21,9 +21,9 @@ class Person(NamedTuple):
 
 def person_in(patient: Json) -> Person:
     codes = [own.get("valueCode") for own in patient.get("extension", ()) if own.get("url") == _BIRTH_SEX]
-    died = first_time(patient.get("deceasedDateTime"))
+    born, died = patient.get("birthDate"), first_time(patient.get("deceasedDateTime"))
     return Person(
-        first_time(patient.get("birthDate")),
+        None if born is None else time_of(born[:DATE_LENGTH]),  # a zone must not move a birthday
         quoted(patient.get("gender", "")).lower() or None,
         {"F": "female", "M": "male"}.get(codes[0]) if codes else None,
         died or (UNDATED if patient.get("deceasedBoolean") else None),

@@ -14,7 +14,7 @@ from fuzzykb.model.timing import SECONDS
 
 Json = dict[str, Any]
 MALFORMED = (TypeError, AttributeError, LookupError, ValueError, OverflowError)
-DAY = SECONDS["day"]
+DAY, DATE_LENGTH = SECONDS["day"], len("2020-05-12")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST_QUOTE = 64  # as long as a resource's id may be
@@ -45,7 +45,7 @@ def time_of(text: str) -> Time:
         raise ValueError
     first = datetime.fromisoformat(text + {4: "-01-01", 7: "-01"}.get(len(text), ""))
     start = first.replace(tzinfo=first.tzinfo or UTC).timestamp()
-    if len(text) > len("2020-05-12"):
+    if len(text) > DATE_LENGTH:
         return Time(start, start, first.isoformat(" ", "seconds"))
     if len(text) == len("2020"):
         last = first.replace(month=12, day=31)

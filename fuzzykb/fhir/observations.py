@@ -1,11 +1,13 @@
 """An Observation's results, as cells with their times."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from fuzzykb.fhir.binding import INSPIRED_OXYGEN, OXYGEN_FLOW, Binding, Bindings, Source
 from fuzzykb.fhir.elements import (
+    DATE_LENGTH,
     UNDATED,
     Json,
     Time,
@@ -20,7 +22,7 @@ from fuzzykb.history.patient import Measurement
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State
 from fuzzykb.model.quantities import split_quantity
-from fuzzykb.units import conversion, find_substance, substance_of, unit_of
+from fuzzykb.units import Substance, conversion, find_substance, substance_of, unit_of
 from fuzzykb.units.parsing import is_known
 
 _WITH_RESULT = ("final", "amended", "corrected", "preliminary")
@@ -40,25 +42,39 @@ class Result(NamedTuple):
     status: str
 
 
-def results_in(observation: Json, bindings: Bindings) -> Iterator[tuple[Binding, Result]]:
-    """The observation itself and each of its components may be the result of some inputs."""
+def parts_for(observation: Json, bindings: Bindings) -> Iterator[tuple[Json, Binding, str]]:
+    """The observation itself and each of its components may be the result of some inputs, by one of its codes."""
+    if observation.get("focus"):  # it is about someone else, such as a fetus
+        return
     for part in (observation, *observation.get("component", ())):
         taken = set()
         for system, code in codings(part.get("code")):
             for binding in bindings.by_loinc.get(code, ()) if system == "loinc" else ():
-                # With a focus, it is about someone else, such as a fetus.
-                if binding.variable.name not in taken and not observation.get("focus"):
+                if binding.variable.name not in taken:
                     taken.add(binding.variable.name)
-                    yield binding, _result(observation, part, binding, code)
+                    yield part, binding, code
+
+
+def time_taken(observation: Json) -> Time:
+    if text := observation.get("effectiveDateTime"):
+        return time_of(text)
+    period = observation.get("effectivePeriod", {})
+    texts = (
+        observation.get("effectiveInstant"),
+        period.get("end"),
+        period.get("start"),
+        observation.get("issued"),
+    )
+    return first_time(*texts) or UNDATED
 
 
 def measurements_of(results: Sequence[Result]) -> list[Measurement]:
     """A result that has only a date may be the last of that day, so it conflicts with the last that has a time."""
-    measurements = []
-    starts = {result.time.start for result in results if result.cells}
+    measurements, results = [], [result for result in results if result.cells]
+    starts = sorted(result.time.start for result in results)
     for result in results:
         start, end, when = result.time
-        time = start if start == end else max((own for own in starts if start <= own < end), default=start)
+        time = start if start == end else starts[bisect_left(starts, end) - 1]
         place = f"{when}, LOINC {result.code}, {result.resource}"
         if result.status != "final":
             place += f", {result.status}"
@@ -66,15 +82,8 @@ def measurements_of(results: Sequence[Result]) -> list[Measurement]:
     return list(dict.fromkeys(measurements))  # two searches may both find one resource
 
 
-def _result(observation: Json, part: Json, binding: Binding, code: str) -> Result:
-    period, status = observation.get("effectivePeriod", {}), observation.get("status")
-    time = first_time(
-        observation.get("effectiveDateTime"),
-        observation.get("effectiveInstant"),
-        period.get("end"),
-        period.get("start"),
-        observation.get("issued"),
-    )
+def result_of(observation: Json, part: Json, binding: Binding, code: str, time: Time) -> Result:
+    status = observation.get("status")
     cells: tuple[object, ...] = (None,)
     if status in _NEVER_MEASURED:
         cells = ()
@@ -84,7 +93,7 @@ def _result(observation: Json, part: Json, binding: Binding, code: str) -> Resul
         cells, status = ("unusable",), "with a modifier extension"  # which FHIR forbids a reader to ignore
     elif "dataAbsentReason" not in part:
         cells = _cells(part, binding, code)
-    return Result(time or UNDATED, cells, code, reference_to(observation), last_updated(observation), status)
+    return Result(time, cells, code, reference_to(observation), last_updated(observation), status)
 
 
 def _cells(part: Json, binding: Binding, code: str) -> tuple[object, ...]:
@@ -107,7 +116,7 @@ def _cells(part: Json, binding: Binding, code: str) -> tuple[object, ...]:
     if "valueBoolean" in part:
         return (quoted(part["valueBoolean"]).lower(),)
     if "valueDateTime" in part and variable.is_date:
-        return (time_of(part["valueDateTime"]).text[: len("2020-05-12")],)
+        return (time_of(part["valueDateTime"]).text[:DATE_LENGTH],)
     kind = next((key for key in part if key.startswith("value")), None)
     return (kind and f"a {quoted(kind)}",)
 
@@ -117,21 +126,26 @@ def _quantity(quantity: Json, variable: Input) -> str | None:
     if quantity.get("value") is None:
         return None
     number = quoted(f"{quantity.get('comparator', '')}{quantity['value']}")
-    units = [quoted(quantity[key]) for key in ("code", "unit") if quantity.get(key)]
-    wanted, substance = unit_of(variable), substance_of(variable)
+    code, unit = quoted(quantity.get("code") or ""), quoted(quantity.get("unit") or "")
+    return number + _ending(code, unit, unit_of(variable), substance_of(variable))
+
+
+@lru_cache(maxsize=1024)
+def _ending(code: str, unit: str, wanted: str | None, substance: Substance | None) -> str:
+    units = [own for own in (code, unit) if own]
     if wanted is None:
         is_pure = not units or units[0] == "1" or not is_known(units[0]) or units[0].startswith("{")
-        return number if is_pure or (substance and not substance.units) else f"{number} (in {units[0]})"
+        return "" if is_pure or (substance and not substance.units) else f" (in {units[0]})"
     if not units:
-        return f"{number} (no unit)"
+        return " (no unit)"
     # The code is for programs and the unit for people, so a spelling that is not known gives way to the other.
-    units = [unit for unit in units if is_known(unit)] or units
-    ways = [conversion(unit, wanted, substance) for unit in units]
+    units = [own for own in units if is_known(own)] or units
+    ways = [conversion(own, wanted, substance) for own in units]
     if ways[0] is None:
-        return f"{number} (in {units[0]})"
+        return f" (in {units[0]})"
     if ways[-1] is not None and ways[-1][:2] != ways[0][:2]:
-        return f"{number} (in both {units[0]} and {units[-1]})"
-    return f"{number} {units[0] if ways[0].changes else wanted}"
+        return f" (in both {units[0]} and {units[-1]})"
+    return f" {units[0] if ways[0].changes else wanted}"
 
 
 def _text(text: str, binding: Binding) -> object:

@@ -11,7 +11,7 @@ from fuzzykb.fhir.conditions import Diagnosis, diagnosis_in, verdict
 from fuzzykb.fhir.demographics import Person, demographic, person_in
 from fuzzykb.fhir.elements import MALFORMED, Json, Time, codings, last_updated, quoted
 from fuzzykb.fhir.errors import RecordError
-from fuzzykb.fhir.observations import Result, measurements_of, results_in
+from fuzzykb.fhir.observations import Result, measurements_of, parts_for, result_of, time_taken
 from fuzzykb.fhir.subjects import Directory, Subject, subject_of
 from fuzzykb.history.patient import Measurement, PatientHistory
 from fuzzykb.model.names import counted, listed
@@ -114,13 +114,15 @@ class Records:
 
     def _add_observation(self, observation: Json, chart: _Chart) -> None:
         now = self.as_of.start
-        for binding, result in results_in(observation, self.bindings):
-            name, time = binding.variable.name, result.time
+        for part, binding, code in parts_for(observation, self.bindings):
+            name, time = binding.variable.name, time_taken(observation)
             # One that is not final may be a later version, which withdraws or moves one that is in reach.
-            if result.status != "final" or (time.start <= now and now - binding.reach <= time.end):
-                chart.results.setdefault(name, []).append(result)
-            elif time.start <= now and time >= chart.stale.get(name, result).time:
-                chart.stale[name] = result
+            if observation.get("status") != "final" or (
+                time.start <= now and now - binding.reach <= time.end
+            ):
+                chart.results.setdefault(name, []).append(result_of(observation, part, binding, code, time))
+            elif time.start <= now and (name not in chart.stale or time >= chart.stale[name].time):
+                chart.stale[name] = result_of(observation, part, binding, code, time)
 
     def _add_condition(self, condition: Json, chart: _Chart) -> None:
         chart.condition_systems |= {system for system, _ in codings(condition.get("code"))} or {None}

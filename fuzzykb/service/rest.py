@@ -77,7 +77,9 @@ class Rest:
             raise Refusal(
                 "bad_value", "a patient is an object, with a value for each input that is known.", place
             )
-        if not patient.keys() <= self._names:
+        # Matching names that are not exact takes time. Each input may also have a unit under a name of its own.
+        is_exact = patient.keys() <= self._names
+        if not is_exact and (len(patient) > 2 * len(self._names) or max(map(len, patient)) > LONGEST_TEXT):
             self._check_names(patient, place)
         for name, cell in patient.items():
             if type(cell) not in _CELL_TYPES or (type(cell) is str and len(cell) > LONGEST_TEXT):
@@ -86,10 +88,11 @@ class Rest:
         try:
             return answer(patient, guess)
         except FuzzyKBError as error:
+            self._check_names(patient, place)
             raise Refusal.of(error, place + self._faulty(patient)) from None
 
     def _check_names(self, patient: Json, place: str) -> None:
-        """Each name must be an input's, in any spelling that `predict_one` takes."""
+        """Refuse the first name that is no input's, or that is a second spelling of one."""
         seen = set()
         for name in patient:
             try:
@@ -97,7 +100,7 @@ class Rest:
             except FuzzyKBError as error:
                 message = str(error).replace(self._knowledge.name, "these rules")
                 raise Refusal("unknown_input", message, place + pointer(quoted(name))) from None
-            found = tuple(at for at, cell in enumerate(cells) if cell is not None)
+            found = tuple(cell is not None for cell in cells)
             if found in seen:
                 raise Refusal(
                     "repeated_input", f"{quoted(name)} is given twice.", place + pointer(quoted(name))

@@ -177,6 +177,7 @@ BORN_FEMALE = [{"url": "http://hl7.org/fhir/us/core/StructureDefinition/us-core-
     ("declaration", "elements", "expected"),
     [
         ('input age unit "years"', {"birthDate": "1959-03-10"}, 65),
+        ("input Age", {"birthDate": "1959-03-11T00:00:00+02:00"}, 64),
         ("input Age", {"birthDate": "1959-03-11"}, 64),
         ('input age unit "years"', {"birthDate": "1959"}, (64, 65)),
         ('input age unit "years"', {"birthDate": "1959-02"}, 65),

@@ -28,6 +28,11 @@ def test_a_list_keeps_its_order(ask):
         ]
 
 
+def test_a_unit_may_stand_where_predict_one_takes_it(ask):
+    for cells in ({"creatinine (umol/L)": 88.4}, {"creatinine": 88.4, "creatinine_unit": "umol/L"}):
+        assert ask(PREDICT, {"age": 50, "sex": "M", **cells}).body["score"] == EGFR
+
+
 def test_a_guess_is_given_only_on_request(ask):
     assert ask(PREDICT, MAN | {"creatinine": ">1"}).body["score"] is None
     assert ask(f"{PREDICT}?guess=true", MAN | {"creatinine": ">1"}).body["status"] == "guessed"
