@@ -28,7 +28,10 @@ def wants_records(path: str | None, as_of: str | None) -> bool:
     if path is not None and (is_record(path) or (as_of is not None and not os.path.isfile(path))):
         return True
     if as_of is not None:
-        raise click.UsageError("--as-of goes with a FHIR record. For a table, give --patient and --time.")
+        cause = f" {path} doesn't start as FHIR in JSON does." if path else ""
+        raise click.UsageError(
+            f"--as-of goes with a FHIR record.{cause} For a table, give --patient and --time."
+        )
     return False
 
 

@@ -1,14 +1,16 @@
 """The resources in Bundles, and whether those are all that there are."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fuzzykb.fhir.elements import MALFORMED, Json
+from fuzzykb.fhir.elements import MALFORMED, Json, quoted
 from fuzzykb.fhir.errors import RecordError
 
 # An outcome with one of these codes says that results were left out, however mild its severity.
 _LEFT_OUT = ("incomplete", "too-costly", "timeout", "throttled", "suppressed")
 _MOST_LEVELS = 16
+_TYPE = re.compile("[A-Z][a-z][A-Za-z]*")
 
 
 class Entry(NamedTuple):
@@ -60,6 +62,8 @@ class Unpacker:
 
     def _inner(self, resource: Json, place: str, url: str) -> list[Entry]:
         kind = resource["resourceType"]
+        if not _TYPE.fullmatch(kind):  # or a misspelt Observation would be passed over
+            raise RecordError("bad_resource", f'"{quoted(kind)}" is no type of resource.', place)
         if kind == "Bundle":
             return self._bundled(resource, place)
         if kind == "OperationOutcome":

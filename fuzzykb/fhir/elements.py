@@ -18,6 +18,7 @@ DAY, DATE_LENGTH = SECONDS["day"], len("2020-05-12")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST_QUOTE = 64  # as long as a resource's id may be
+_DATE_TIME = re.compile(r"\d{4}(-\d\d(-\d\d([T ].{5,40})?)?)?")
 _LONGEST_SYSTEM = 200
 _SYSTEMS = {
     "loinc": r"https?://loinc\.org/?|urn:oid:2\.16\.840\.1\.113883\.6\.1",
@@ -41,8 +42,10 @@ UNDATED = Time(FIRST_DAY * DAY, math.inf, "no date")
 @lru_cache(maxsize=4096)
 def time_of(text: str) -> Time:
     """A dateTime, which may be a year or a month alone. One that names no zone is in UTC."""
-    if len(text) > _LONGEST_QUOTE:
-        raise ValueError
+    if not _DATE_TIME.fullmatch(text):
+        raise RecordError(
+            "bad_resource", f'"{quoted(text)}" is no FHIR date, which is written as 2020-05-12.'
+        )
     first = datetime.fromisoformat(text + {4: "-01-01", 7: "-01"}.get(len(text), ""))
     start = first.replace(tzinfo=first.tzinfo or UTC).timestamp()
     if len(text) > DATE_LENGTH:

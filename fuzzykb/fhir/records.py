@@ -1,6 +1,5 @@
 """From a stream of resources to each patient's history at one time. Only what the rules can read is kept."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -48,13 +47,16 @@ class Records:
 
     def __init__(self, bindings: Bindings, as_of: Time, sources: Iterable[tuple[object, str]]) -> None:
         self.bindings, self.as_of = bindings, as_of
-        self._directory, self._counts = Directory(), Counter[str]()
+        self._directory, self._has_conditions = Directory(), False
+        self.without_patient = 0
         self._charts: dict[Subject, _Chart] = {}
         unpacker = Unpacker()
         for source, place in sources:
             for entry in unpacker.entries(source, place):
                 try:
                     self._add(entry)
+                except RecordError as error:
+                    raise RecordError(error.code, error.message, entry.place) from None
                 except MALFORMED:
                     raise malformed(entry.place) from None
         unpacker.require_every_page()
@@ -86,10 +88,10 @@ class Records:
         notes = []
         if unbound := [variable.name for variable in self.bindings.unbound]:
             notes.append(f"The rules give no code by which to find {listed(unbound)} in a record.")
-        if count := self._counts["without a patient"]:
+        if count := self.without_patient:
             notes.append(f"Not used, for naming no patient: {counted(count, 'resource')}.")
         unrecorded = [b.variable.name for b in self.bindings.conditions if b.variable.unrecorded is not None]
-        if unrecorded and not self._counts["Condition"]:
+        if unrecorded and not self._has_conditions:
             notes.append(
                 f"There is no Condition at all, which the rules take to settle {listed(unrecorded)}."
             )
@@ -101,9 +103,15 @@ class Records:
             chart = self._chart(self._directory.register(resource, entry.url))
             chart.people.append((last_updated(resource) or 0.0, person_in(resource)))
         elif kind in ("Observation", "Condition"):
-            self._counts[kind] += 1
+            self._has_conditions |= kind == "Condition"
             if (subject := subject_of(resource, entry.url)) is None:
-                self._counts["without a patient"] += 1
+                self.without_patient += 1
+                if kind == "Condition" and any(
+                    diagnosis_in(resource, b, 0.0) for b in self.bindings.conditions
+                ):
+                    raise RecordError(
+                        "bad_resource", "this Condition names no patient, so nobody is known not to have it."
+                    )
             elif kind == "Observation":
                 self._add_observation(resource, self._chart(subject))
             elif self.bindings.conditions:

@@ -59,7 +59,7 @@ class Hook:
             call.audit["user"] = user[:200]
         as_of = as_of_time(options.get("as_of", self._as_of))
         records = Records(self._knowledge.bindings, as_of, self._prefetched(request.get("prefetch")))
-        if records.patients != [patient]:
+        if records.patients != [patient] or records.without_patient:
             raise Refusal("other_patient", "the data is not all of the patient in the context.", "/prefetch")
         record = records.one()
         explanation = None if record.died else self._knowledge.explain(record.history)

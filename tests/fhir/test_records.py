@@ -4,7 +4,7 @@ import gzip
 import json
 
 import pytest
-from resources import NOON, bundle, creatinine, patient
+from resources import NOON, bundle, condition, creatinine, patient
 
 import fuzzykb
 
@@ -46,6 +46,12 @@ def test_a_result_that_is_not_the_patients_is_never_used(egfr, subject):
     assert scores(egfr, bundle(patient(), creatinine(1), creatinine(2, NOON, subject=subject))) == {"a": AT_1}
 
 
+def test_a_diagnosis_that_could_be_anyones_clears_nobody():
+    record = bundle(patient(), condition("230690007", subject={"display": "Mr A"}))
+    with pytest.raises(fuzzykb.FuzzyKBError, match="/entry/1/resource: this Condition names no patient"):
+        fuzzykb.load("cha2ds2_vasc").predict(record)
+
+
 def test_two_servers_may_use_one_id(egfr):
     entries = [
         at(f"https://{server}.example.org/{resource['resourceType']}/a", resource)
@@ -77,6 +83,7 @@ def test_two_servers_may_use_one_id(egfr):
         ),
         (bundle(patient(), creatinine(1, "last week")), "bad_resource"),
         (bundle(patient(), {**creatinine(1), "code": {"coding": {"code": "2160-0"}}}), "bad_resource"),
+        (bundle(patient(), creatinine(1, resourceType="observation")), "bad_resource"),
         (bundle(patient(), {"resource": 7}), "bad_resource"),
     ],
 )
