@@ -16,12 +16,35 @@ import fuzzykb
 DATA = Path(__file__).parents[2] / "shared" / "data"
 CORE = ["pid", "wdbc", "wpbc", "heart", "ckd"]
 MORE = ["new_thyroid", "dermatology", "cardiotocography", "stroke", "framingham", "support2", "cardio"]
+NUMERIC = [
+    ("pid", "BMI"),
+    ("heart", "thalach"),
+    ("ckd", "hemo"),
+    ("wdbc", "concavity_worst"),
+    ("new_thyroid", "thyroxine"),
+    ("cardiotocography", "abnormal_short_term_variability"),
+    ("framingham", "sysBP"),
+    ("stroke", "bmi"),
+    ("support2", "ph"),
+]
 
 
 def table(name: str) -> pd.DataFrame:
     """A table with its target last. WPBC's follow-up time gives its outcome away, and is left out."""
     path = next(path for folder in (DATA, DATA / "more") for path in folder.glob(f"{name}.csv*"))
     return pd.read_csv(path).drop(columns="time", errors="ignore")
+
+
+def numeric_tables() -> dict[str, pd.DataFrame]:
+    """Real tables with a measurement as their target, which comes last. Each has at most 2,000 rows."""
+    from sklearn.datasets import load_diabetes
+
+    found = {"diabetes progression": load_diabetes(as_frame=True, scaled=False).frame}
+    for name, target in NUMERIC:
+        frame = table(name).iloc[:, :-1].dropna(subset=target)
+        frame = frame[frame[target] > 0].sample(frac=1, random_state=0).head(2000)
+        found[f"{name}: {target}"] = frame.drop(columns=target).assign(**{target: frame[target]})
+    return found
 
 
 def figures(name: str, method: str, **options: Any) -> dict[str, Any]:

@@ -27,6 +27,7 @@ class Method(Protocol):
     """`TITLE` starts the names of its scikit-learn classes.
 
     A method that can learn in an expert's file also has `LEARNS_AROUND`, the way of reasoning that it needs.
+    One that judges subsets of inputs for `dfs` has `wrapper(task, options)`.
     """
 
     TITLE: str

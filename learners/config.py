@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from numbers import Integral
 from typing import Any
 
@@ -71,7 +71,8 @@ class LearnerConfig:
             return task
         selector = find_selector(self.select)
         options = make_options(selector.Options, self.select, self.selector_options())
-        kept = np.unique(selector.select(replace(task, progress=lambda share: progress(share / 2)), options))
+        selecting = replace(task, progress=lambda share: progress(share / 2), wrapper=self._wrapper())
+        kept = np.unique(selector.select(selecting, options))
         blanks = make_options(SharedOptions, self.method, {"learn_blanks": self.options.get("learn_blanks")})
         kept = np.union1d(kept, blank_columns(data, blanks.learn_blanks)).astype(np.intp)
         inputs = tuple(data.inputs[at] for at in kept)
@@ -85,6 +86,12 @@ class LearnerConfig:
             dropped=tuple(variable.name for variable in table.inputs if variable.name not in chosen),
             progress=lambda share: progress((1 + share) / 2),
         )
+
+    def _wrapper(self) -> Any:
+        method: Any = find_method(self.method) if name_key(self.method) in METHODS else None
+        if not hasattr(method, "wrapper"):
+            return None
+        return partial(method.wrapper, options=self.options_for(method.Options))
 
     def learn(
         self, data: Dataset, weights: Floats | None = None, progress: Progress = lambda share: None

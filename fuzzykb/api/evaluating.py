@@ -11,7 +11,7 @@ from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.learning import require_frame, split_options
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation import Evaluation, Plan, cross_validate, score_rules
-from fuzzykb.evaluation.baselines import BLACK_BOXES
+from fuzzykb.evaluation.baselines import BLACK_BOXES, NoOptions
 from fuzzykb.files import FilePath
 from fuzzykb.learners import DEFAULT_METHOD, find_method, find_selector
 from fuzzykb.learners.common.options import specs_of
@@ -81,5 +81,5 @@ def _named_models(rules: Rules | Sequence[Rules] | None) -> dict[str, RuleBase]:
 
 
 def _option_names(method: str, select: str | None) -> set[str]:
-    own = {} if method in BLACK_BOXES else specs_of(find_method(method).Options)
+    own = specs_of(NoOptions if method in BLACK_BOXES else find_method(method).Options)
     return {*own, *(specs_of(find_selector(select).Options) if select else ())}

@@ -8,17 +8,18 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from fuzzykb.evaluation.perceptron import perceptron
+from fuzzykb.evaluation.perceptron import Perceptron
 from fuzzykb.evaluation.predictions import Predictions, class_positions
 from fuzzykb.learners.common.design import Design
+from fuzzykb.learners.common.options import PaperOptions
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Variable
 from fuzzykb.tables import read_inputs
 
 
 @dataclass(frozen=True)
-class NoOptions:
-    pass
+class NoOptions(PaperOptions):
+    """Only `mlp` is given `as_published`, and it has its paper's settings either way."""
 
 
 # Each makes a scikit-learn model for a task.
@@ -27,7 +28,7 @@ BASELINES = {
     "logistic regression": lambda task: LogisticRegression(max_iter=1000),
     "mean": lambda task: DummyRegressor(),
     "ridge regression": lambda task: Ridge(),
-    "mlp": perceptron,
+    "mlp": Perceptron,
 }
 # Those that run only when asked for by name.
 BLACK_BOXES = ("mlp",)

@@ -1,30 +1,34 @@
-"""The multilayer perceptron of the chimp selection paper."""
+"""The multilayer perceptron of the chimp selection paper, with the methods that a baseline needs."""
 
-from typing import Any
+from typing import Any, Self
 
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.preprocessing import StandardScaler
+import numpy as np
+from numpy.typing import NDArray
 
 from fuzzykb.learners.common.task import Task
+from fuzzykb.learners.selectors.perceptron import BATCH, Perceptrons
+from fuzzykb.model.cells import Floats
 
-# Sigmoid layers start on a plateau that a stopping rule takes for the end, so the steps are counted.
-_STEPS, _BATCH, _LEAST_EPOCHS = 2000, 32, 5
+_STEPS, _LEAST_EPOCHS = 2000, 5
 
 
-def perceptron(task: Task) -> Any:
-    """Two hidden layers of 10 sigmoid units, trained by SGD at a rate of 0.04."""
-    rows = len(task.data.y)
-    batch = min(_BATCH, rows)
-    epochs = max(_LEAST_EPOCHS, _STEPS * batch // rows)
-    network = (MLPClassifier if task.classes else MLPRegressor)(
-        hidden_layer_sizes=(10, 10),
-        activation="logistic",
-        solver="sgd",
-        learning_rate_init=0.04,
-        batch_size=batch,
-        max_iter=epochs,
-        n_iter_no_change=epochs,
-        random_state=int(task.rng.integers(2**31)),
-    )
-    return network if task.classes else TransformedTargetRegressor(network, transformer=StandardScaler())
+class Perceptron:
+    def __init__(self, task: Task) -> None:
+        self.classes_, self._seed = np.arange(task.classes), int(task.rng.integers(2**31))
+
+    def fit(self, matrix: Floats, y: NDArray[Any]) -> Self:
+        classes = len(self.classes_)
+        self._mean, self._spread = y.mean(), y.std() or 1.0
+        goals = np.eye(classes)[y] if classes else (y[:, None] - self._mean) / self._spread
+        self._network = Perceptrons(
+            np.ones((1, matrix.shape[1]), bool), goals.shape[1], classes > 0, self._seed
+        )
+        self._network.train(matrix, goals, max(_STEPS, _LEAST_EPOCHS * len(y) // BATCH))
+        return self
+
+    def predict_proba(self, matrix: Floats) -> Floats:
+        return np.asarray(self._network.layers(matrix)[-1][0], float)
+
+    def predict(self, matrix: Floats) -> Floats:
+        """For a numeric target."""
+        return np.asarray(self._mean + self._spread * self.predict_proba(matrix)[:, 0])

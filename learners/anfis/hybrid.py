@@ -1,18 +1,18 @@
 """ANFIS training: rules from fuzzy c-means, then least squares and gradient descent in turn."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.common.task import Progress
-from fuzzykb.model.cells import Integers
+from fuzzykb.model.cells import Floats, Integers
 
 _RIDGES = (10.0, 1.0, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-6)
 _POOLINGS = (10.0, 0.1, 0.01, 1e-3, 1e-4, 1e-6, 1e-8)
-_BLOCKS = 5
 # A freer model must cut the held-out error by this share.
-_WORTHWHILE = 0.01
+_WORTHWHILE = 0.03
 _FIRST_STEP, _LEAST_STEP = 0.3, 1e-4
 
 
@@ -31,41 +31,49 @@ def clustered(objective: Objective, rules: int, rng: np.random.Generator) -> Sug
     return objective.bounded(SugenoNetwork(centres, np.sqrt(variances), np.zeros(shape)))
 
 
-def blocks_of(groups: Integers, patients: Integers) -> Integers:
-    """Each row's held-out block. Each class's patients are dealt out in turn, with all their visits."""
-    _, firsts, places = np.unique(patients, return_index=True, return_inverse=True)
-    return np.asarray(np.argsort(groups[firsts], kind="stable").argsort()[places] % _BLOCKS)
+class HeldOut:
+    """Scores every block of rows by consequents fitted to the others, for one network or a population."""
+
+    def __init__(self, network: SugenoNetwork, objective: Objective, blocks: Integers) -> None:
+        order = np.argsort(blocks, kind="stable")
+        self._objective = objective = objective.take(order)
+        edges = [0, *(np.flatnonzero(np.diff(blocks[order])) + 1), len(order)]
+        parts, roots = [slice(*pair) for pair in pairwise(edges)], np.sqrt(objective.shares)
+        regressors = objective.regressors(network)
+        self._regressors = [regressors[..., rows] for rows in parts]
+        weighted, goals = regressors * roots, (objective.goals * roots).T
+        products = np.array([weighted[..., rows] @ weighted[..., rows].mT for rows in parts])
+        links = np.array([weighted[..., rows] @ goals[rows] for rows in parts])
+        # A little on the diagonal keeps the tiniest tables solvable.
+        self._products = products.sum(axis=0) + 1e-12 * np.eye(products.shape[-1]) - products
+        self._links = links.sum(axis=0) - links
+
+    def error(self, penalty: Floats) -> Floats:
+        solved = np.linalg.solve(self._products + penalty, self._links)
+        scores = [own.mT @ regressors for own, regressors in zip(solved, self._regressors, strict=True)]
+        return self._objective.error(np.concatenate(scores, axis=-1))
 
 
 def held_out_errors(network: SugenoNetwork, trials: list[Objective], blocks: Integers) -> list[float]:
-    """Each objective's error when every block is scored by consequents fitted to the others."""
-    first, regressors = trials[0], trials[0].regressors(network)
-    weighted, parts = regressors * first.shares, [blocks == block for block in np.unique(blocks)]
-    products = np.array([weighted[:, rows] @ regressors[:, rows].T for rows in parts])
-    links = np.array([weighted[:, rows] @ first.goals[:, rows].T for rows in parts])
-    # A little on the diagonal keeps the tiniest tables solvable.
-    products, links = (
-        products.sum(axis=0) - products + 1e-12 * np.eye(len(regressors)),
-        links.sum(axis=0) - links,
-    )
-    errors: list[float] = []
+    """The error under each objective's penalties."""
+    held_out, errors = HeldOut(network, trials[0], blocks), list[float]()
     for trial in trials:
-        scores = np.empty(first.goals.shape)
-        solved = np.linalg.solve(products + trial.penalty(len(network.centres)), links)
-        for rows, coefficients in zip(parts, solved, strict=True):
-            scores[:, rows] = coefficients.T @ regressors[:, rows]
-        errors.append(float(first.error(scores)))
+        errors.append(float(held_out.error(trial.penalty(len(network.centres)))))
         if errors[-1] > 1.05 * min(errors):  # the trials get ever freer, so the rest would be worse still
             break
     return errors
+
+
+def least_penalty(objective: Objective) -> float:
+    """Classes that a boundary can part would otherwise drive the loss to 0 with ever steeper formulas."""
+    return objective.classes / len(objective.shares)
 
 
 def choose_start(
     objective: Objective, sizes: list[int], blocks: Integers, rng: np.random.Generator
 ) -> tuple[SugenoNetwork, Objective]:
     """The number of rules, from `sizes`, and the two penalties that do best on held-out blocks."""
-    # Classes that a boundary can part would otherwise drive the loss to 0 with ever steeper formulas.
-    floor = objective.classes / len(blocks)
+    floor = least_penalty(objective)
     trials = [replace(objective, ridge=ridge) for ridge in dict.fromkeys(np.maximum(_RIDGES, floor))]
     objective = trials[np.argmin(held_out_errors(clustered(objective, 1, rng), trials, blocks))]
     trials, least = (

@@ -1,61 +1,100 @@
 """Sugeno rules by ANFIS. docs/methods/anfis.md lists where it departs from its papers."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fuzzykb.learners.anfis.hybrid import blocks_of, choose_start, train
+from fuzzykb.learners.anfis.hybrid import choose_start, clustered, train
 from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.anfis.sugeno_table import SugenoTable
 from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.task import Progress, Task
-from fuzzykb.learners.selectors.fitness import MAX_INPUTS_HELP, SelectorOptions, SubsetFitness
+from fuzzykb.learners.selectors.fitness import MAX_INPUTS_HELP, MOST_INPUTS, RidgeWrapper, SelectorOptions
 from fuzzykb.model import RuleBase
+from fuzzykb.model.cells import Integers
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "ANFIS", True, False
 
-_INPUTS = 8
-# At this penalty every rule has much the same formula.
-_MOST_POOLING = 100.0
+_INPUTS, BLOCKS = 8, 5
+# At the first penalty rules begin to be drawn together, and at the second every rule has much the same formula.
+_LEAST_POOLING, _MOST_POOLING = 1e-5, 100.0
+# As published there is no penalty, but for this much, without which a category's columns have no one solution.
+_NO_PENALTY = 1e-8
+# The paper's rules for three classes, which a numeric target gets too.
+_PUBLISHED_RULES = 3
 
 
 @dataclass(frozen=True)
 class Options(WeighingOptions):
     max_rules: int = option(6, "The most rules to write.", most=100)
-    max_conditions: int = option(3, "The most conditions in a rule.")
+    max_conditions: int = option(3, "The most conditions in a rule.", published=MOST_INPUTS)
     max_inputs: int | None = option(None, MAX_INPUTS_HELP)
-    epochs: int = option(15, "The most rounds of least squares and gradient descent.", least=0)
+    epochs: int = option(
+        15, "The most rounds of least squares and gradient descent.", least=0, published=1000
+    )
+
+
+class Trained(NamedTuple):
+    """`used` are the inputs of the formulas, best first."""
+
+    table: SugenoTable
+    network: SugenoNetwork
+    objective: Objective
+    used: Integers
 
 
 def fit(task: Task, options: Options) -> RuleBase:
-    table, network, _ = trained(task, options, task.progress)
-    return table.as_model(network)
+    found = trained(weighted(task, options), options, task.progress)
+    return found.table.as_model(found.network)
 
 
-def trained(task: Task, options: Options, progress: Progress) -> tuple[SugenoTable, SugenoNetwork, Objective]:
-    count = len(task.data.inputs)
+def weighted(task: Task, options: Options) -> Task:
     if options.balanced and task.classes:
-        task = replace(task, weights=task.weights / np.bincount(task.data.y, task.weights)[task.data.y])
-    most = options.max_inputs or (count if task.selected else _INPUTS)
-    wrapper = SubsetFitness(task, SelectorOptions(most))
-    used = wrapper.forward()
-    if task.selected:  # the selector has judged them, so they are only put in order
-        used = np.r_[used, np.setdiff1d(np.arange(count), used)][:most]
+        return replace(task, weights=task.weights / np.bincount(task.data.y, task.weights)[task.data.y])
+    return task
+
+
+def trained(task: Task, options: Options, progress: Progress) -> Trained:
+    used = _used_inputs(task, options)
     table = SugenoTable(task, used, options.max_conditions)
-    sizes = sorted(
-        {min(size, options.max_rules) for size in (2, max(3, options.max_rules // 2), options.max_rules)}
-    )
+    most = options.max_rules
     if not len(table.objective.premises):
         task.notes.append(
             "No numeric input was chosen to form clusters from, so there is one rule for everyone."
         )
-        sizes = [1]
-    patients = table.rows if task.data.patients is None else task.data.patients[table.rows]
-    blocks = blocks_of(task.data.y[table.rows], patients)
-    start, objective = choose_start(table.objective, sizes, blocks, task.rng)
-    network = table.widened(train(start, objective, options.epochs, progress), objective)
+        most = 1
+    if options.as_published:
+        objective = replace(table.objective, classes=False, ridge=_NO_PENALTY, pooling=_NO_PENALTY)
+        start = clustered(objective, min(task.classes or _PUBLISHED_RULES, most), task.rng)
+    else:
+        sizes = sorted({min(size, most) for size in (2, max(3, most // 2), most)})
+        start, objective = choose_start(table.objective, sizes, task.blocks(table.rows, BLOCKS), task.rng)
+    return Trained(table, *safely_trained(table, start, objective, options.epochs, progress), used)
+
+
+def _used_inputs(task: Task, options: Options) -> Integers:
+    count = len(task.data.inputs)
+    most = options.max_inputs or (
+        count if task.selected else MOST_INPUTS if options.as_published else _INPUTS
+    )
+    used = RidgeWrapper(task, SelectorOptions(most)).forward()
+    if task.selected or options.as_published:  # all of them count, so they are only put in order
+        return np.asarray(np.r_[used, np.setdiff1d(np.arange(count), used)][:most])
+    return used
+
+
+def safely_trained(
+    table: SugenoTable,
+    start: SugenoNetwork,
+    objective: Objective,
+    epochs: int,
+    progress: Progress = lambda share: None,
+) -> tuple[SugenoNetwork, Objective]:
+    """Trained so that each rule fires for enough patients, and their blend contradicts no trend."""
+    network = table.widened(train(start, objective, epochs, progress), objective)
     # No formula may contradict a trend, so rules that are held closer together blend into none that does.
     while table.contradicts(network) and objective.pooling < _MOST_POOLING:
-        objective = replace(objective, pooling=10 * objective.pooling)
-        network = table.widened(train(start, objective, options.epochs), objective)
-    return table, network, objective
+        objective = replace(objective, pooling=10 * max(objective.pooling, _LEAST_POOLING))
+        network = table.widened(train(start, objective, epochs), objective)
+    return network, objective

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 # In standard deviations. A narrower term would single out a few patients, and a wider one says nothing.
 _NARROWEST, _WIDEST = 0.2, 10.0
@@ -22,12 +22,16 @@ class SugenoNetwork:
     sigmas: Floats
     coefficients: Floats
 
-    def weights(self, premises: Floats) -> Floats:
-        """Each rule's share of the firing, by (rule, patient). `premises` is by (input, patient)."""
+    def log_firings(self, premises: Floats) -> Floats:
+        """By (rule, patient). `premises` is by (input, patient)."""
         precisions = self.sigmas**-2
         # The square of (value - centre), multiplied out so that no array needs both inputs and patients.
         logs = (self.centres * precisions) @ premises - 0.5 * precisions @ premises**2
-        logs -= 0.5 * (self.centres**2 * precisions).sum(axis=-1, keepdims=True)
+        return np.asarray(logs - 0.5 * (self.centres**2 * precisions).sum(axis=-1, keepdims=True))
+
+    def weights(self, premises: Floats) -> Floats:
+        """Each rule's share of the firing, by (rule, patient)."""
+        logs = self.log_firings(premises)
         firings = np.exp(logs - logs.max(axis=-2, keepdims=True))
         return np.asarray(firings / firings.sum(axis=-2, keepdims=True))
 
@@ -55,6 +59,12 @@ class Objective:
     ridge: float = 0.0
     pooling: float = 0.0
     signs: Floats | None = None
+
+    def take(self, rows: Integers) -> "Objective":
+        premises, columns, goals, shares = (
+            values.take(rows, axis=-1) for values in (self.premises, self.columns, self.goals, self.shares)
+        )
+        return replace(self, premises=premises, columns=columns, goals=goals, shares=shares)
 
     def errors(self, scores: Floats) -> Floats:
         errors = scores - self.goals
@@ -93,7 +103,8 @@ class Objective:
 
     def regressors(self, network: SugenoNetwork) -> Floats:
         """By (rule and column, patient). The scores are linear in these."""
-        return (network.weights(self.premises)[:, None] * self.columns).reshape(-1, len(self.shares))
+        regressors = network.weights(self.premises)[..., None, :] * self.columns
+        return regressors.reshape(*regressors.shape[:-3], -1, len(self.shares))
 
     def penalty(self, rules: int) -> Floats:
         """Both penalties, as a quadratic form in one score's coefficients."""

@@ -24,7 +24,7 @@ from fuzzykb.model import (
     RuleBase,
     Term,
 )
-from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.model.cells import Bools, Floats, Integers
 from fuzzykb.model.expressions import all_of
 from fuzzykb.model.names import show
 from fuzzykb.model.positive import positive_class
@@ -45,6 +45,7 @@ class SugenoTable:
         self._design = Design(self._inputs, task.filled[kept])
         numeric = [at for at in used if not data.inputs[at].categories][:conditions]
         self._tested = np.flatnonzero(np.isin(kept[self._design.owners], numeric))
+        self.premise_inputs = np.sort(np.array(numeric, np.intp))
         self.rows, weights = task.sample(_MOST_ROWS)
         columns = self._design.matrix(task.filled[kept][:, self.rows]).T
         premises, self._as_run = columns[self._tested], columns[self._tested]
@@ -56,9 +57,7 @@ class SugenoTable:
             (0.0, 1.0) if task.classes else (float(data.y.mean()), float(data.y.std()) or 1.0)
         )
         # Of two classes only one needs a score, since the other's can be 0.
-        self._scored = list(range(task.classes))
-        if task.classes == 2:
-            self._scored = [positive_class(task.output(Reasoning.SUGENO), np.bincount(data.y).tolist())]
+        self._scored = [1] if task.classes == 2 else list(range(task.classes))
         y = data.y[self.rows]
         goals = (
             2.0 * (y == np.c_[self._scored]) - 1 if task.classes else (y[None] - self._mean) / self._spread
@@ -73,16 +72,17 @@ class SugenoTable:
         shown = Trends.of(self._inputs, values, task.data.y, task.classes).directions[self._scored]
         return np.pad(shown[:, self._design.owners].astype(float), ((0, 0), (1, 0)))[:, None]
 
+    def is_narrow(self, network: SugenoNetwork) -> Bools:
+        """For each rule, whether it fires for too few patients."""
+        heads = self._task.heads[self.rows]
+        least = patient_floor(round(heads.sum())) + 0.5  # to spare, for rounding
+        return np.asarray((np.exp(network.log_firings(self._as_run)) @ heads < least) & (least < heads.sum()))
+
     def widened(self, network: SugenoNetwork, objective: Objective) -> SugenoNetwork:
         """With each rule's terms made wide enough to fire for more than a few patients."""
-        heads, sigmas = self._task.heads[self.rows], network.sigmas.copy()
-        least = patient_floor(round(heads.sum())) + 0.5  # to spare, for rounding
-        for centres, widths in zip(network.centres, sigmas, strict=True):
-            while len(widths) and least < heads.sum():
-                distances = np.square((self._as_run.T - centres) / widths).sum(axis=1)
-                if np.exp(-distances / 2) @ heads >= least:
-                    break
-                widths *= _WIDENING
+        sigmas = network.sigmas.copy()
+        while (narrow := self.is_narrow(replace(network, sigmas=sigmas))).any():
+            sigmas[narrow] *= _WIDENING
         if (sigmas == network.sigmas).all():
             return network
         return objective.least_squares(replace(network, sigmas=sigmas), objective.penalty(len(sigmas)))
@@ -115,11 +115,16 @@ class SugenoTable:
                 inputs[at], terms=tuple(sorted(set(terms), key=lambda term: term.parameters))
             )
             tests.append([Is(inputs[at].name, term.name) for term in terms])
-        rules = []
+        # The file gives the score of the positive one of two classes.
+        scored = self._scored
+        if self._task.classes == 2:
+            scored = [positive_class(output, np.bincount(self._task.data.y).tolist())]
+        rules, slopes = [], network.coefficients if scored == self._scored else -network.coefficients
         for at, weights in enumerate(network.weights(objective.premises)):
-            formulas = [
-                self._formula(coefficients, tolerance) for coefficients in network.coefficients[:, at]
-            ]
+            formulas = {
+                label: self._formula(own, tolerance)
+                for label, own in zip(scored or [0], slopes[:, at], strict=True)
+            }
             condition = all_of([test[at] for test in tests]) if tests else None
             rules.append(Rule(f"group_{at + 1}", condition, self._conclusions(output, formulas, weights)))
         return RuleBase(inputs=tuple(inputs), outputs=(output,), rules=tuple(rules))
@@ -152,15 +157,14 @@ class SugenoTable:
         return Call("+", (start, *parts)) if parts else start
 
     def _conclusions(
-        self, output: Output, formulas: list[Formula], weights: Floats
+        self, output: Output, formulas: dict[int, Formula], weights: Floats
     ) -> tuple[Conclusion, ...]:
         if not output.categories:
             return (Conclusion(output.name, formula=formulas[0]),)
-        by_class = dict(zip(self._scored, formulas, strict=True))
         # The commonest class among the rule's patients comes first, and its comment speaks of that one.
         sizes = np.bincount(self._task.data.y[self.rows], weights, len(output.categories))
         return tuple(
-            Conclusion(output.name, output.categories[at].label, formula=by_class.get(at, Number(0.0)))
+            Conclusion(output.name, output.categories[at].label, formula=formulas.get(at, Number(0.0)))
             for at in np.argsort(-sizes, kind="stable").tolist()
         )
 

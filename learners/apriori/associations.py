@@ -7,7 +7,7 @@ import numpy as np
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.apriori.association_rules import rules_from
 from fuzzykb.learners.apriori.itemsets import Miner, Tally
-from fuzzykb.learners.common.candidates import Candidates, degrees_of
+from fuzzykb.learners.common.candidates import Candidates
 from fuzzykb.learners.common.cuts import crisp_candidates, crisp_condition
 from fuzzykb.learners.common.options import option
 from fuzzykb.learners.common.partitions import with_terms
@@ -60,8 +60,7 @@ class Mined:
 
     @property
     def inputs(self) -> tuple[Input, ...]:
-        """With the terms that the rules name: a crisp limit is written as a comparison."""
-        return tuple(replace(v, terms=()) for v in self.items.inputs) if self.crisp else self.items.inputs
+        return self.items.inputs
 
     def condition(self, rule: Integers) -> Condition:
         return crisp_condition(self.items, rule) if self.crisp else self.items.condition(rule)
@@ -120,7 +119,7 @@ def _items(
 ) -> tuple[Candidates, int]:
     """Each category and term, with those that may be a conclusion first, and how many those are."""
     if options.crisp:
-        every = crisp_candidates(inputs, values, np.ones(values.shape[1]), 1)
+        every = crisp_candidates(inputs, values, np.ones(values.shape[1]), 1, leeway=0.3)
     else:
         placed = zip(with_terms(inputs, values, _PEAKS), values, strict=True)
         every = Candidates.of(tuple(replace(v, terms=round_terms(v.terms, row)) for v, row in placed))
@@ -133,9 +132,8 @@ def _items(
     present = [at for at in plain if absences.get(every.owners[at], ()) != every.tests[at].word]
     leading = present if options.then is None else _concluding(str(options.then), every, plain, options.crisp)
     order = list(dict.fromkeys([*leading, *present]))
-    return Candidates(every.inputs, [every.tests[at] for at in order], every.owners[[*order, -1]]), len(
-        leading
-    )
+    items = replace(every, tests=[every.tests[at] for at in order], owners=every.owners[[*order, -1]])
+    return items, len(leading)
 
 
 def _concluding(then: str, items: Candidates, among: list[int], crisp: bool) -> list[int]:
@@ -172,8 +170,8 @@ def _miner(
     crisp = options.crisp or all(variable.categories for variable in items.inputs)
     extra = 0 if is_known.all() else len(values)
     degrees = np.empty((len(owners) + extra, values.shape[1]), bool if crisp else float)
-    for at, (test, owner) in enumerate(zip(items.tests, owners, strict=True)):
-        degrees[at] = np.fmax(degrees_of(test, items.inputs[owner], values[owner]), 0)  # a gap has no item
+    for at in range(len(owners)):
+        degrees[at] = np.fmax(items.test_degrees(at, values), 0)  # a gap has no item
     degrees[len(owners) :] = is_known[:extra]
     miner = Miner(Tally(degrees), owners, options.max_conditions + 1, leading)
     return miner, len(owners) + owners if extra else None

@@ -35,7 +35,13 @@ class Options(WeighingOptions):
         None, "The most rules to write: 12, or two for each class if that is more."
     )
     max_conditions: int = option(3, "The most conditions in a rule.", most=20)
-    min_support: float = option(0.1, "The least share of its class that a rule must cover.", float, 1e-6, 1)
+    min_support: float = option(
+        0.1, "The least share of its class, or as published of all, that a rule must cover.", float, 1e-6, 1
+    )
+
+
+def _best_inputs(merits: Degrees, owners: Integers) -> list[int]:
+    return list(dict.fromkeys(owners[np.argsort(-merits, kind="stable")].tolist()))[:_INPUTS]
 
 
 def mine_class(
@@ -44,12 +50,13 @@ def mine_class(
     """The frequent rules that conclude one class and are not redundant."""
     merits, owners = correlations(degrees[:-1], members, weights), candidates.owners
     ranked = np.argsort(-merits, kind="stable")
-    inputs = list(dict.fromkeys(owners[ranked].tolist()))[:_INPUTS]
+    inputs = _best_inputs(merits, owners)
     items = np.sort(np.concatenate([ranked[owners[ranked] == at][:_ITEMS_EACH] for at in inputs]))
     items = items[merits[items] > 0]
     tally = Tally(np.concatenate([members[None], degrees[items]]), weights)
     miner = Miner(tally, np.r_[-1, owners[items]], options.max_conditions + 1, leading=1)
-    levels = miner.mine(options.min_support, scale=float(members @ weights) / tally.total)
+    share = 1.0 if options.as_published else float(members @ weights) / tally.total
+    levels = miner.mine(options.min_support, scale=share)
     mined = [np.empty((0, options.max_conditions), np.intp)]
     for found in rules_from(miner, levels):
         measures = found.measures()
@@ -79,10 +86,14 @@ def fit(task: Task, options: Options) -> RuleBase:
     as_run = candidates.degrees(task.filled[:, rows]) if np.isnan(values).any() else known
     members = (y == np.arange(task.classes)[:, None]).astype(np.float32)
     screen, mined = Screen.of(task, candidates, known, rows), {}
-    for label in np.unique(y).tolist():
-        rules = mine_class(
-            candidates, known * screen.permitted[label, :, None], members[label], weights, options
+    offered = screen.permitted
+    if options.as_published:  # one list of inputs serves every class
+        merits = np.max(
+            [abs(correlations(known[:-1], own, weights)) / (own.std() or 1) for own in members], axis=0
         )
+        offered = offered & np.isin(candidates.owners, _best_inputs(merits, candidates.owners))
+    for label in np.unique(y).tolist():
+        rules = mine_class(candidates, known * offered[label, :, None], members[label], weights, options)
         mined[label] = screen.passed(rules, label, known, as_run)
     if not any(map(len, mined.values())):
         raise FuzzyKBError("no frequent rule tells the classes apart. Lower --min-support.")

@@ -1,6 +1,7 @@
 """The conditions that a search may use, with each patient's degree in them."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,32 +71,41 @@ class Candidates:
     owners: Integers
 
     @classmethod
-    def of(cls, inputs: tuple[Input, ...]) -> "Candidates":
+    def of(cls, inputs: tuple[Input, ...], plain: bool = False) -> "Candidates":
+        """With `plain`, a condition is just one term or category."""
         found = [(test, at) for at, variable in enumerate(inputs) for test in tests_of(variable)]
+        found = [(test, at) for test, at in found if not (plain and (test.negated or test.reach))]
         return cls(inputs, [test for test, _ in found], np.array([*(at for _, at in found), -1]))
 
     @property
     def blank(self) -> int:
         return len(self.tests)
 
+    def test_degrees(self, at: int, values: Floats) -> Floats:
+        return degrees_of(self.tests[at], self.inputs[self.owners[at]], values[self.owners[at]])
+
+    def known_degrees(self, values: Floats) -> Degrees:
+        """By (test, patient), and NaN where the value is unknown."""
+        table = np.ones((self.blank + 1, values.shape[1]), np.float32)
+        for at in range(self.blank):
+            table[at] = self.test_degrees(at, values)
+        return table
+
     def degrees(self, values: Floats) -> Degrees:
         """By (test, patient). An unknown cell gets the test's average, so that a gap tells nothing."""
-        table = np.ones((self.blank + 1, values.shape[1]), np.float32)
-        for at, (test, owner) in enumerate(zip(self.tests, self.owners, strict=False)):
-            table[at] = degrees_of(test, self.inputs[owner], values[owner])
+        table = self.known_degrees(values)
         # A test that singles out a few patients would be their record, so it says nothing. Gaps count for nobody.
-        floor, sizes = patient_floor(values.shape[1]) / 2, np.nansum(table, axis=1)
+        floor, sizes = patient_floor(values.shape[1]) / 2, table.sum(axis=1, where=~np.isnan(table))
         rest = np.count_nonzero(~np.isnan(values), axis=1)[self.owners] - sizes
         with_average_in_gaps(table)
         table[sizes < floor], table[rest < floor] = 0, 1
         return table
 
-    def only(self, rules: Integers) -> tuple["Candidates", Integers]:
+    def only(self, rules: Integers) -> tuple[Self, Integers]:
         """The candidates that some rules use, and those rules in terms of them."""
         used = np.union1d(rules, self.blank)
-        return Candidates(
-            self.inputs, [self.tests[at] for at in used[:-1]], self.owners[used]
-        ), used.searchsorted(rules)
+        kept = replace(self, tests=[self.tests[at] for at in used[:-1]], owners=self.owners[used])
+        return kept, used.searchsorted(rules)
 
     def condition(self, rule: Integers) -> Condition:
         return all_of([self.tests[at] for at in rule if at != self.blank])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,14 @@ from fuzzykb.learners.common.candidates import Candidates
 from fuzzykb.model.cells import Floats, Integers
 
 Quality = Callable[[Integers], Floats]
+Draw = Callable[[tuple[int, ...]], Integers]
 
 # How many of the best rules so far the next ants start from.
 _ELITE = 4
+# The share of an ant's changes to a condition that drop it.
+_DROPS = 0.2
+# An input's pheromone is held to this many times its first level. Evaporation leaves this power of a level.
+_MOST_ON_AN_INPUT, _KEPT = 20.0, 0.7
 
 
 def entropy(counts: Floats) -> Floats:
@@ -27,25 +33,39 @@ def sensitivity_times_specificity(covered: Floats) -> Floats:
 
 
 class Pheromone:
-    """Starts at 1 / the number of terms. Scaling back to a sum of 1 is its evaporation."""
+    """Levels are multiples of the first, since only their ratios matter: one that gains nothing evaporates.
 
-    def __init__(self, heuristic: Floats) -> None:
-        self.heuristic = heuristic
-        self.levels = np.full(len(heuristic), 1 / len(heuristic))
+    `places` says which level each term has. The last term, "don't care", has the place -1.
+    """
 
-    def chances(self) -> Floats:
-        appeal = self.levels * self.heuristic
+    def __init__(self, places: Integers, most: float = 1e100) -> None:
+        self._places, self._most = places, most
+        self.levels = np.ones(places.max() + 1)
+
+    @classmethod
+    def on_terms(cls, count: int) -> "Pheromone":
+        return cls(np.r_[np.arange(count), -1])
+
+    @classmethod
+    def on_inputs(cls, owners: Integers) -> "Pheromone":
+        """An input's terms share a level, so that one good rule leads the ants to its neighbours."""
+        return cls(owners, _MOST_ON_AN_INPUT)
+
+    def chances(self, heuristic: Floats) -> Floats:
+        appeal = self.levels[self._places[:-1]] * heuristic
         return np.asarray(appeal / appeal.sum())
 
-    def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Integers:
-        return self.chances().cumsum()[:-1].searchsorted(rng.random(shape), side="right")
+    def draw(self, heuristic: Floats, rng: np.random.Generator, shape: tuple[int, ...]) -> Integers:
+        return self.chances(heuristic).cumsum()[:-1].searchsorted(rng.random(shape), side="right")
 
     def reinforce(self, rules: Integers, gains: Floats) -> None:
-        """level += level x gain, for each term of each rule."""
-        factors = np.ones(len(self.levels) + 1)  # the last takes "don't care"
-        np.multiply.at(factors, rules, 1 + gains[:, None])
-        self.levels *= factors[:-1]
-        self.levels /= self.levels.sum()
+        """level += level x gain, by the best of the rules that use it."""
+        best, gained = np.zeros(len(self.levels) + 1), gains > 0
+        np.maximum.at(best, self._places[rules[gained]], gains[gained, None])
+        self.levels = np.minimum(self.levels * (1 + best[:-1]), self._most)
+
+    def evaporate(self) -> None:
+        self.levels **= _KEPT
 
 
 @dataclass(frozen=True)
@@ -59,34 +79,49 @@ class Colony:
     max_change: int
     deposit: float
 
-    def search(self, quality: Quality, heuristic: Floats) -> tuple[Integers, Floats]:
-        """The distinct rules that were tried, best first, with their qualities."""
-        trail = Pheromone(heuristic)
-        empty = np.full((self.ants, self.max_conditions), self.candidates.blank)
-        rules = self._change(empty, trail, min(2, self.max_conditions))
-        tried = [(rules, quality(rules))]
-        elite, elite_qualities = _best(*tried[0], _ELITE)
-        idle = 0
+    def search(self, quality: Quality, heuristic: Floats, trail: Pheromone, most: int) -> Integers:
+        """The `most` best of the rules that were tried, best first.
+
+        After the first generation, half of the ants change the best rules, and half scout for new ones.
+        """
+        draw = partial(trail.draw, heuristic, self.rng)
+        rules = self._scouted(self.ants, draw)
+        best, best_qualities = _best(rules, quality(rules), max(most, _ELITE))
+        idle, scouts = 0, self.ants // 2
         for _ in range(self.generations - 1):
-            parents = np.arange(self.ants) % len(elite)
-            rules = self._change(elite[parents], trail, self.max_change)
+            elite = min(_ELITE, len(best))
+            parents = np.arange(self.ants - scouts) % elite
+            rules = np.concatenate([self._change(best[parents], draw), self._scouted(scouts, draw)])
             qualities = quality(rules)
-            tried.append((rules, qualities))
-            trail.reinforce(rules, self.deposit * (qualities - elite_qualities[parents]).clip(0, None))
-            idle = 0 if qualities.max() > elite_qualities[0] + 1e-4 else idle + 1
+            to_beat = best_qualities[np.pad(parents, (0, scouts), constant_values=elite - 1)]
+            trail.reinforce(rules, self.deposit * (qualities - to_beat))
+            idle = 0 if qualities.max() > best_qualities[0] + 1e-4 else idle + 1
+            best, best_qualities = _best(
+                np.concatenate([best, rules]), np.concatenate([best_qualities, qualities]), max(most, _ELITE)
+            )
             if idle >= self.patience:
                 break
-            elite, elite_qualities = _best(np.r_[elite, rules], np.r_[elite_qualities, qualities], _ELITE)
-        every_rule, every_quality = map(np.concatenate, zip(*tried, strict=True))
-        return _best(every_rule, every_quality)
+        return best[:most]
 
-    def _change(self, rules: Integers, trail: Pheromone, most: int) -> Integers:
-        """Each ant redraws up to `most` conditions. A rule never has two on one input."""
+    def _scouted(self, count: int, draw: Draw) -> Integers:
+        """New rules of two conditions, which is the fewest that can show a joint effect."""
+        rules = np.full((count, self.max_conditions), self.candidates.blank)
+        rules[:, :2] = draw(rules[:, :2].shape)
+        owners = self.candidates.owners[rules[:, :2]]
+        rules[:, 1:2][owners[:, :1] == owners[:, 1:]] = self.candidates.blank
+        return np.sort(rules, axis=1)
+
+    def _change(self, rules: Integers, draw: Draw) -> Integers:
+        """Each ant adds, replaces or drops up to `max_change` conditions. A rule never has two on one input."""
         owners, blank, ants = self.candidates.owners, self.candidates.blank, np.arange(len(rules))
-        terms = trail.draw(self.rng, (most, len(rules)))
-        slots = self.rng.integers(rules.shape[1], size=terms.shape)
-        counts = self.rng.integers(1, most + 1, size=len(rules))
-        terms[self.rng.random(terms.shape) < 0.15] = blank
+        terms = draw((self.max_change, len(rules)))
+        lengths = (rules != blank).sum(axis=1)
+        # Half of the changes fall on the first free slot, where there is one.
+        slots = (2 * lengths * self.rng.random(terms.shape)).astype(np.intp).clip(
+            None, lengths
+        ) % rules.shape[1]
+        counts = self.rng.integers(1, self.max_change + 1, size=len(rules))
+        terms[(self.rng.random(terms.shape) < _DROPS) & (slots < lengths)] = blank
         changed = rules.copy()
         for turn, (term, slot) in enumerate(zip(terms, slots, strict=True)):
             clash = (owners[changed] == owners[term][:, None]) & (term != blank)[:, None]
@@ -95,11 +130,11 @@ class Colony:
             changed[ants[acting], slot[acting]] = term[acting]
         changed.sort(axis=1)
         emptied = changed[:, 0] == blank
-        changed[emptied, 0] = trail.draw(self.rng, (int(emptied.sum()),))
+        changed[emptied, 0] = draw((int(emptied.sum()),))
         return changed
 
 
-def _best(rules: Integers, qualities: Floats, most: int | None = None) -> tuple[Integers, Floats]:
+def _best(rules: Integers, qualities: Floats, most: int) -> tuple[Integers, Floats]:
     places: dict[bytes, int] = {}
     for at in np.argsort(-qualities, kind="stable").tolist():
         places.setdefault(rules[at].tobytes(), at)

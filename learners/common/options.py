@@ -13,16 +13,29 @@ from fuzzykb.model.names import show, suggest
 
 @dataclass(frozen=True)
 class Spec:
-    """`kind` is int, float, bool, str, or tuple for column names. A number lies from `least` to `most`."""
+    """`kind` is int, float, bool, str, or tuple for column names. A number lies from `least` to `most`.
+
+    `published` takes the place of the default under `as_published`.
+    """
 
     help: str
     kind: type
     least: float = 1
     most: float = math.inf
+    published: Any = None
 
 
-def option(default: Any, help: str, kind: type = int, least: float = 1, most: float = math.inf) -> Any:
-    return field(default=default, metadata={"spec": Spec(help, kind, least, most)})
+def option(
+    default: Any, help: str, kind: type = int, least: float = 1, most: float = math.inf, published: Any = None
+) -> Any:
+    return field(default=default, metadata={"spec": Spec(help, kind, least, most, published)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperOptions:
+    """Those of every method and selector that comes from a paper."""
+
+    as_published: bool = option(False, "Run the paper's own pipeline and settings.", bool)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +50,7 @@ class SharedOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WeighingOptions(SharedOptions):
+class WeighingOptions(SharedOptions, PaperOptions):
     """Those of every method without probabilities, which weighs patients where another sets a threshold."""
 
     balanced: bool = option(False, "Count every class alike, however rare it is.", bool)
@@ -56,6 +69,8 @@ def make_options(options: Any, method: str, given: Mapping[str, Any]) -> Any:
             raise FuzzyKBError(f"{method} has no option {name}. {suggest(name, specs, 'Its options are')}")
         if value is not None:
             checked[name] = _checked(name, value, specs[name][0])
+    if checked.get("as_published"):
+        checked = {n: s.published for n, (s, _) in specs.items() if s.published is not None} | checked
     return options(**checked)
 
 

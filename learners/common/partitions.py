@@ -45,11 +45,20 @@ def partition(peaks: list[float]) -> tuple[Term, ...]:
     return Term(first, "falls", tuple(peaks[:2])), *triangles, Term(last, "rises", tuple(peaks[-2:]))
 
 
-def with_terms(inputs: tuple[Input, ...], values: Floats, shares: tuple[float, ...]) -> tuple[Input, ...]:
-    """The inputs, with a partition near the quantiles at `shares` for each number that has no terms."""
+def even_marks(values: Floats, count: int) -> list[float]:
+    """Evenly spaced from the least value to the greatest."""
+    return list(np.unique(np.linspace(np.nanmin(values), np.nanmax(values), count)).tolist())
+
+
+def with_terms(
+    inputs: tuple[Input, ...], values: Floats, shares: tuple[float, ...], even: bool = False
+) -> tuple[Input, ...]:
+    """The inputs, with a partition for each number that has no terms: at the quantiles at `shares`, or `even`."""
     return tuple(
         variable
         if variable.categories or variable.terms
-        else replace(variable, terms=partition(landmarks(column, shares)))
+        else replace(
+            variable, terms=partition(even_marks(column, len(shares)) if even else landmarks(column, shares))
+        )
         for variable, column in zip(inputs, values, strict=True)
     )

@@ -15,8 +15,8 @@ from fuzzykb.tables.rounding import round_to
 
 # Rounding one corner of a term moves the patients' degrees by at most about this much, on average.
 _DEGREE_SHIFT = 0.004
-# A corner stays in its own half of a slope, so that no two corners meet.
-_MOST_OF_A_SLOPE = 0.49
+# Even where few patients lie, a corner moves along at most this share of its slope.
+_MOST_OF_A_SLOPE = 0.25
 
 
 def roundest_near(value: float, reach: float) -> float:

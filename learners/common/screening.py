@@ -28,24 +28,25 @@ class Screen:
     members: Degrees
 
     @classmethod
-    def of(cls, task: Task, candidates: Candidates, degrees: Degrees, rows: Integers) -> "Screen":
-        """`degrees` are the candidates', for the patients at `rows`."""
+    def of(
+        cls, task: Task, candidates: Candidates, degrees: Degrees, rows: Integers, plain: bool = False
+    ) -> "Screen":
+        """`degrees` are the candidates', for the patients at `rows`.
+
+        `plain` terms are mostly middle ones, so they are judged by their own patients, and not at the ends.
+        """
         inputs, owners, members = candidates.inputs, candidates.owners[:-1], task.members(rows)
         trends = Trends.of(inputs, task.data.values, task.data.y, task.classes)
-        shapes = np.array(
-            [
-                degrees_of(test, inputs[at], trends.marks[at])
-                for test, at in zip(candidates.tests, owners, strict=True)
-            ]
-        ).reshape(len(owners), trends.marks.shape[1])
+        shapes = candidates.known_degrees(trends.marks)[:-1].astype(float)
         shown = z_scores_of(
             (members @ degrees[:-1].T).astype(float), members.sum(axis=1, dtype=float)[:, None]
         )
-        permitted = ~trends.contradicted(owners, shapes) & (shown > -CLEAR)
+        permitted = ~trends.contradicted(owners, shapes)
         # A middle term fades beyond its peak, which is safe only where the class is clearly rarer at both ends.
         has_words = np.array([bool(v.categories or v.terms) for v in task.data.inputs])[owners]
         is_middle = ~has_words & ~shapes[:, [0, -1]].any(axis=1)
         permitted &= ~is_middle | trends.humps[:, owners]
+        permitted = (permitted | (is_middle & plain)) & (shown > -CLEAR)
         output = task.output(Reasoning.SINGLE_WINNER)
         for at, direction in enumerate(stated_directions(output, task).tolist()):
             if direction:

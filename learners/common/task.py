@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,17 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.design import Design
 from fuzzykb.model import Input, Label, Output, Reasoning
-from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.model.cells import Bools, Floats, Integers
 from fuzzykb.tables import Dataset
 
 Progress = Callable[[float], object]
+
+
+class Trial(NamedTuple):
+    """A method's share of held-out patients wrong on some inputs, and which of them its rules used."""
+
+    error: float
+    used: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +32,7 @@ class Task:
     `selected` says that a selector chose the inputs, and `dropped` names the others.
     `expert` is the file to learn from, if any, and `positive` the class that the user named so.
     `data` is in canonical order, and `declared` has the classes in the table's.
+    `wrapper` gives a selector the method's own error on a subset of the inputs, where the method offers that.
     """
 
     data: Dataset
@@ -36,6 +45,7 @@ class Task:
     dropped: tuple[str, ...] = ()
     positive: Label | None = None
     declared: tuple[Label, ...] = ()
+    wrapper: "Callable[[Task], Callable[[Bools], Trial]] | None" = None
 
     @property
     def classes(self) -> int:
@@ -67,6 +77,12 @@ class Task:
         """By (class, row): the patients that each row counts as, whatever its weight. A number has one class."""
         own = self.data.y[rows] == np.arange(self.classes)[:, None] if self.classes else np.ones((1, 1))
         return np.asarray(own * self.heads[rows], np.float32)
+
+    def blocks(self, rows: Integers, count: int) -> Integers:
+        """Each row's block, for holding out. Patients are dealt out by their target, with all their visits."""
+        patients = rows if self.data.patients is None else self.data.patients[rows]
+        _, firsts, places = np.unique(patients, return_index=True, return_inverse=True)
+        return np.asarray(np.argsort(self.data.y[rows][firsts], kind="stable").argsort()[places] % count)
 
     def with_inputs(
         self, inputs: tuple[Input, ...], values: Sequence[Floats], filled: Sequence[Floats]

@@ -1,5 +1,6 @@
 """Cosine-amplitude thresholding. docs/methods/cosine.md lists where it departs from its paper."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,19 +12,19 @@ from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.common.trends import Trends
 from fuzzykb.learners.cosine.farthest import farthest_pair
+from fuzzykb.learners.cosine.histograms import as_term, best_cut, histogram_shares, own_histogram
 from fuzzykb.learners.cosine.similarity import ScaledPatients, Score, unit_length
-from fuzzykb.model import Input, Is, Let, Reasoning, RuleBase, Term
-from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.model import Input, Is, Let, Reasoning, RuleBase
+from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import name_key, show
 from fuzzykb.model.positive import positive_class
-from fuzzykb.program.shapes import membership
-from fuzzykb.tables.rounding import round_step, round_to
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Cosine", False, False
 
 _FEWEST_EXTREMES = 10
 _ABOUT_SCORE = "Likeness to the most extreme training patients. A factor is not a measure of risk."
-_CUTS = np.arange(0, 0.91, 0.05).round(2)
+
+Histogram = Callable[[Floats, NDArray[np.bool_], Floats], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True)
@@ -33,20 +34,24 @@ class Options(WeighingOptions):
         None, "Score against the first or the second class alone, not both.", most=2
     )
     true_cosine: bool = option(False, "Divide the dot product by the lengths of its vectors.", bool)
-    extremes: int | None = option(None, "Patients in a reference: a tenth of the class, and 10 or more.")
+    extremes: int | None = option(
+        None, "Patients in a reference: a tenth of the class, and 10 or more.", published=_FEWEST_EXTREMES
+    )
     cut: float | None = option(None, "The degree that a class needs: found from the data.", float, 0, 1)
 
 
 def references(points: Floats, members: NDArray[np.bool_], extremes: int | None) -> tuple[Floats, Floats]:
     """For the others, then for a class: the mean of those farthest from the far end of the farthest pair."""
-    others, own = points[~members], points[members]
+    others, own, scales = points[~members], points[members], np.ones(points.shape[1])
     if extremes is None:
+        # An axis counts by how far it parts the classes, or the pair would be extreme in mere noise.
+        scales = abs(own.mean(axis=0) - others.mean(axis=0)) / (points.std(axis=0) + 1e-300)
         others, own = _outer_half(others, own), _outer_half(own, others)
-    ends = farthest_pair(others, own)
+    ends = farthest_pair(others * scales, own * scales)
 
     def mean_of_extremes(group: Floats, far_end: Floats) -> Floats:
         count = extremes or max(_FEWEST_EXTREMES, len(group) // 5)
-        chosen = group[np.argsort(-np.square(group - far_end).sum(axis=1), kind="stable")[:count]]
+        chosen = group[np.argsort(-np.square((group - far_end) * scales).sum(axis=1), kind="stable")[:count]]
         # A tiny class is made up with the average patient, so that it gives away nobody's record.
         lacking = max(0, min(count, _FEWEST_EXTREMES) - len(chosen))
         return np.asarray((chosen.sum(axis=0) + lacking * points.mean(axis=0)) / (len(chosen) + lacking))
@@ -60,67 +65,103 @@ def _outer_half(group: Floats, rivals: Floats) -> Floats:
     return np.asarray(group[leanings >= np.median(leanings)])
 
 
-def histogram_shares(scores: Floats, members: NDArray[np.bool_], weights: Floats) -> tuple[Floats, Floats]:
-    """The round centres of a histogram's bins, and the class's share of each bin."""
-    bins = int(np.clip(round(len(scores) ** (1 / 3) * 0.8), 2, 9))
-    # The class and the others have an equal say in where the bins lie, or a rare class would have none.
-    says = np.where(members, 1 / members.sum(), 1 / (~members).sum())
-    marks = np.quantile(scores, (np.arange(bins) + 0.5) / bins, weights=says, method="inverted_cdf")
-    if marks[0] == marks[-1]:
-        marks = np.array([scores.min(), scores.max()])
-    step = round_step(float(marks[-1] - marks[0]) / 25)
-    centres = np.unique([round_to(mark, step) for mark in marks.tolist()])
-    if len(centres) < 2:
-        centres = np.r_[centres, centres + step]
-    # A patient between two centres counts toward both, and each bin starts with one average patient.
-    counts = np.array([np.interp(scores, centres, peak) for peak in np.eye(len(centres))]) * weights
-    return centres, ((counts @ members + weights @ members / weights.sum()) / (counts.sum(axis=1) + 1)).round(
-        2
-    )
+class _Scores:
+    """The training patients as points, and each class's score and fuzzy set."""
 
+    def __init__(self, task: Task, options: Options) -> None:
+        self._task, self._options, values = task, options, task.data.values
+        is_papers = options.as_published or options.classifier or options.true_cosine
+        self._space = ScaledPatients.of(task.data.inputs, values, by_range=not is_papers)
+        points = self._space.points(np.where(np.isnan(values), np.nanmedian(values, axis=1)[:, None], values))
+        # With more classes, likeness is to how a class differs from the average patient, which measured better.
+        origin = points.min(axis=0) if task.classes == 2 else points.mean(axis=0)
+        self._points = points if is_papers else points - origin
+        self._drawn = self._space.points(_gaps_drawn(values, task.rng))
+        self._shown = _directions(task, self._space, points)
+        weights = (
+            task.weights / np.bincount(task.data.y, task.weights)[task.data.y]
+            if options.balanced
+            else task.weights
+        )
+        self.weights = weights / weights.mean()
+        self.lets: list[Let] = []
+        self.rules: list[ClassRule] = []
+        self.degrees = np.zeros((task.classes, len(weights)))
 
-def best_cut(degrees: Floats, y: Integers, weights: Floats, default: int) -> float:
-    """The lowest lambda that gets the most patients right, when those below it get the default class."""
-    winners, strongest = degrees.argmax(axis=0), degrees.max(axis=0)
-    right = [weights @ (np.where(strongest >= cut, winners, default) == y) for cut in _CUTS]
-    return float(_CUTS[np.argmax(np.round(right, 6))])
+    def add_shared(self, label: int, reference: int | None) -> None:
+        """One score for two classes, with a set for each."""
+        from scipy.optimize import isotonic_regression  # slow to import, and every command loads this module
+
+        score = self._score(label) if reference is None else self._score(reference, 1)
+        centres, shares = self._histogram(histogram_shares, score, label)
+        if reference is None:  # or the sickest patients could look the least ill
+            shares = isotonic_regression(shares).x.round(2)
+        self._add("score", score, centres, {label: shares, 1 - label: (1 - shares).round(2)})
+
+    def add_own(self, label: int) -> None:
+        """A score and a set for one class. The paper scores it against the other class's reference."""
+        as_published = self._options.as_published
+        score = self._score(label, 0 if as_published else None)
+        centres, heights = self._histogram(own_histogram if as_published else histogram_shares, score, label)
+        self._add(f"score_{self._word(label)}", score, centres, {label: heights})
+
+    def _word(self, label: int) -> str:
+        return show(self._task.data.target.categories[label].label)
+
+    def _histogram(self, make: Histogram, score: Score, label: int) -> tuple[Floats, Floats]:
+        return make(score.values(self._drawn), self._task.data.y == label, self.weights)
+
+    def _score(self, label: int, side: int | None = None) -> Score:
+        """Against the reference of one `side`, 0 for the others and 1 for the class, or else the best mix of both."""
+        options, points, members = self._options, self._points, self._task.data.y == label
+        pair = np.array(references(points, members, options.extremes))
+        if options.true_cosine:
+            pair, points = unit_length(pair), unit_length(points)
+        direction = _best_mix(points @ pair.T, members) @ pair if side is None else pair[side]
+        if side is None and (direction * self._shown[label] > 0).any():
+            direction = direction * (direction * self._shown[label] > 0)
+        return self._space.score(direction, points, options.true_cosine, every_input=options.as_published)
+
+    def _add(self, name: str, score: Score, centres: Floats, sets: dict[int, Floats]) -> None:
+        name, scores, terms = _free_name(name, self._task), score.values(self._drawn), []
+        for label, heights in sets.items():
+            terms.append(as_term(f"like_{self._word(label)}", centres + score.drift(self._drawn), heights))
+            self.rules.append(ClassRule(Is(name, terms[-1].name), label, name=terms[-1].name))
+            self.degrees[label] = np.interp(scores, centres, heights)
+        self.lets.append(Let(name, terms=tuple(terms), formula=score.formula(), comment=_ABOUT_SCORE))
 
 
 def fit(task: Task, options: Options) -> RuleBase:
-    from scipy.optimize import isotonic_regression  # slow to import, and every command loads this module
-
     _check(task, options)
-    y, values, output = task.data.y, task.data.values, task.output(Reasoning.SINGLE_WINNER)
-    sizes = np.bincount(y, task.weights, task.classes)
-    weights = task.weights / sizes[y] if options.balanced else task.weights
-    weights, default = weights / weights.mean(), int(sizes.argmax())
-    space = ScaledPatients.of(task.data.inputs, values)
-    points = space.points(np.where(np.isnan(values), np.nanmedian(values, axis=1, keepdims=True), values))
-    drawn = space.points(_gaps_drawn(values, task.rng))
-    words = [show(category.label) for category in output.categories]
-    lets, rules, degrees = [], [], np.zeros((task.classes, len(y)))
-    # Two classes share a score that rises toward the positive one. With more, each has its own.
-    shared = task.classes == 2
-    shown = _directions(task, space, points)
-    for label in [positive_class(output, sizes.tolist())] if shared else np.flatnonzero(sizes).tolist():
-        reference = _reference_class(task, options.classifier) if options.classifier else label
-        score = _score(space, points, y, reference, options, shown[label])
-        scores = score.values(drawn)
-        centres, shares = histogram_shares(scores, y == label, weights)
-        if shared and not options.classifier:  # or the sickest patients could look the least ill
-            shares = isotonic_regression(shares).x.round(2)
-        sets = {label: shares, 1 - label: (1 - shares).round(2)} if shared else {label: shares}
-        terms = {at: _term(f"like_{words[at]}", centres, heights) for at, heights in sets.items()}
-        name = _free_name("score" if shared else f"score_{words[label]}", task)
-        lets.append(Let(name, terms=tuple(terms.values()), formula=score.formula(), comment=_ABOUT_SCORE))
-        for at, term in terms.items():
-            rules.append(ClassRule(Is(name, term.name), at, name=term.name))
-            degrees[at] = membership(term, scores)
-        task.progress((label + 1) / task.classes)
-    cut = best_cut(degrees, y, weights, default) if options.cut is None else options.cut
-    return replace(
-        assemble(task.data.inputs, output, [*rules, ClassRule(None, default, cut)]), lets=tuple(lets)
-    )
+    if task.classes == 2 and options.as_published and not options.classifier:
+        # The paper has two classifiers. This takes the one that does better on the training patients.
+        fits = [_fit(task, options, reference) for reference in (0, 1)]
+        return max(fits, key=lambda fit: fit[1])[0]
+    return _fit(task, options, _reference_class(task, options.classifier) if options.classifier else None)[0]
+
+
+def _fit(task: Task, options: Options, reference: int | None) -> tuple[RuleBase, float]:
+    """With the weight of the patients whom it gets right. `reference` is the class of a lone reference."""
+    output, sizes = task.output(Reasoning.SINGLE_WINNER), np.bincount(task.data.y, task.weights, task.classes)
+    scores, default = _Scores(task, options), int(sizes.argmax())
+    is_shared = task.classes == 2 and not options.as_published
+    if is_shared:
+        scores.add_shared(positive_class(output, sizes.tolist()), reference)
+    elif reference is not None:
+        default = reference
+        scores.add_own(1 - reference)
+    else:
+        for label in np.flatnonzero(sizes).tolist():
+            scores.add_own(label)
+            task.progress((label + 1) / task.classes)
+    cut, right = best_cut(scores.degrees, task.data.y, scores.weights, default, options.cut)
+    rules = scores.rules
+    if is_shared and options.cut is not None and cut < 0.5:
+        # The two degrees add up to 1, so the commoner class must give way for the other to win from lambda up.
+        certainty = max(round(cut / (1 - cut), 3), 0.001)
+        rules = [rule._replace(certainty=certainty) if rule.label == default else rule for rule in rules]
+    model = assemble(task.data.inputs, output, [*rules, ClassRule(None, default, cut)])
+    return replace(model, lets=tuple(scores.lets)), right
 
 
 def _check(task: Task, options: Options) -> None:
@@ -130,6 +171,11 @@ def _check(task: Task, options: Options) -> None:
         raise FuzzyKBError(f'--classifier is for two classes, and "{name}" has {task.classes}.')
     if options.extremes and options.extremes < _FEWEST_EXTREMES:
         task.notes.append(f"With extremes {options.extremes}, the formula may give away a patient's record.")
+    elif options.as_published:
+        task.notes.append(
+            f"Each reference is the mean of {options.extremes} patients. --extremes 1 gives the paper's single "
+            "patient, and puts their record in the file."
+        )
 
 
 def _reference_class(task: Task, classifier: int) -> int:
@@ -142,19 +188,6 @@ def _directions(task: Task, space: ScaledPatients, points: Floats) -> Floats:
     owners = [at for at, _ in space.axes]
     values = np.where(np.isnan(task.data.values[owners]), np.nan, points.T)
     return Trends.of((Input(""),) * len(owners), values, task.data.y, task.classes).directions.astype(float)
-
-
-def _score(
-    space: ScaledPatients, points: Floats, y: Integers, label: int, options: Options, shown: Floats
-) -> Score:
-    members = y == label
-    pair = np.array(references(points, members, options.extremes))
-    if options.true_cosine:
-        pair, points = unit_length(pair), unit_length(points)
-    direction = pair[1] if options.classifier else _best_mix(points @ pair.T, members) @ pair
-    if not options.classifier and (direction * shown > 0).any():
-        direction = direction * (direction * shown >= 0)
-    return space.score(direction, points, options.true_cosine)
 
 
 def _best_mix(scores: Floats, members: NDArray[np.bool_]) -> Floats:
@@ -170,10 +203,6 @@ def _gaps_drawn(values: Floats, rng: np.random.Generator) -> Floats:
     for column, gaps in zip(drawn, np.isnan(values), strict=True):
         column[gaps] = rng.choice(column[~gaps], int(gaps.sum()))
     return drawn
-
-
-def _term(name: str, centres: Floats, heights: Floats) -> Term:
-    return Term(name, "points", tuple(np.c_[centres, heights].ravel().tolist()))
 
 
 def _free_name(name: str, task: Task) -> str:

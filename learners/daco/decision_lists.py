@@ -46,17 +46,17 @@ class ListJudge:
         is_sound = np.r_[self.screen.allows(rules, labels[:-1]), True] & (surely >= self.fewest[labels])
         return -int((~is_sound).sum()), len(set(labels[surely > 0].tolist())), float(own.sum())
 
-    def shortened(self, rules: Integers) -> Integers:
-        """The list without the rules and conditions that put too few patients right to be worth reading."""
+    def shortened(self, rules: Integers, only_unsound: bool = False) -> Integers:
+        """The list without the rules and conditions that are not allowed, or put too few patients right."""
         blank = len(self.degrees) - 1
         # Chance alone moves the number of mistakes by about its square root.
-        price = max(1.0, len(self.cases) - self._assess(rules)[2]) ** 0.5 / 2
+        price = max(1.0, float(self.cases.sum()) - self._assess(rules)[2]) ** 0.5 / 2
 
         def worth(rules: Integers) -> tuple[int, float]:
             soundness, _, right = self._assess(rules)
-            return soundness, right - price * int((rules != blank).sum())
+            return soundness, right - (0 if only_unsound else price * int((rules != blank).sum()))
 
-        while True:
+        while not only_unsound or worth(rules)[0] < 0:
             shorter = [np.delete(rules, at, axis=0) for at in range(len(rules)) if len(rules) > 1]
             shorter += [rules[:at] for at in range(1, len(rules) - 1)]
             used = rules != blank
@@ -65,8 +65,9 @@ class ListJudge:
                 shorter[-1][at, slot] = blank
             best = max([*shorter, rules], key=worth)
             if best is rules:
-                return rules
+                break
             rules = best
+        return rules
 
     def with_rule(
         self, rules: Integers, labels: Integers, rule: Integers, label: int, most_rules: int

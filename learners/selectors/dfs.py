@@ -1,12 +1,16 @@
 """Density-based selection. docs/methods/selectors.md lists where it departs from its paper."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from fuzzykb.learners.common.task import Task
-from fuzzykb.learners.selectors.fitness import SelectorOptions, SubsetFitness, flipped
-from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.learners.common.options import make_options
+from fuzzykb.learners.common.task import Task, Trial
+from fuzzykb.learners.daco import ant_miner
+from fuzzykb.learners.daco import method as daco
+from fuzzykb.learners.selectors.fitness import RidgeWrapper, SelectorOptions, flipped
+from fuzzykb.model.cells import Bools, Floats, Integers
 
 TITLE = "DFS"
 Options = SelectorOptions
@@ -16,12 +20,39 @@ _BINS = 32
 
 
 def select(task: Task, options: Options) -> Integers:
-    wrapper, apart = SubsetFitness(task, options), 1 - overlaps(task)
+    apart, most = 1 - overlaps(task), options.most_of(len(task.data.inputs))
     ranking = np.argsort(-apart, kind="stable")
+    if task.classes and task.wrapper:
+        return _by_method(task, ranking[:most], task.wrapper(task), options)
+    if task.classes and options.as_published:
+        lists = daco.wrapper(task, make_options(ant_miner.Options, "daco", {"as_published": True}))
+        return _by_method(task, ranking[:most], lists, options)
+    return _by_ridge(task, ranking, apart, options)
+
+
+def _by_method(task: Task, ranking: Integers, trial: Callable[[Bools], Trial], options: Options) -> Integers:
+    """Each round has the method learn from a shorter run of the ranking.
+
+    Densities can't show an input that matters only beside another, so those that the first round used stay in.
+    """
+    sizes = np.unique(np.geomspace(1, len(ranking), _ROUNDS).round().astype(np.intp))[::-1]
+    masks = np.array([np.isin(np.arange(len(task.data.inputs)), ranking[:size]) for size in sizes])
+    errors = np.empty(len(sizes))
+    for turn, mask in enumerate(masks):
+        errors[turn], used = trial(mask)
+        if turn == 0 and not options.as_published:
+            masks |= used
+        task.progress((turn + 1) / len(sizes))
+    return np.flatnonzero(masks[options.fitness(lambda _: errors, masks).argmin()])
+
+
+def _by_ridge(task: Task, ranking: Integers, apart: Floats, options: Options) -> Integers:
+    """The best leading run of the ranking, and then rounds that each add or drop one input."""
+    wrapper = RidgeWrapper(task, options)
     trials = ranking.argsort() <= np.arange(wrapper.most)[:, None]
     best, least = trials[0], np.inf
     for turn in range(_ROUNDS):
-        scores = wrapper.fitness(trials)
+        scores = options.fitness(wrapper.errors, trials)
         if scores.min() >= least:
             break
         best, least = trials[scores.argmin()], scores.min()

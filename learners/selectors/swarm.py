@@ -7,12 +7,14 @@ import numpy as np
 
 from fuzzykb.learners.common.options import option
 from fuzzykb.learners.common.task import Progress, Task
-from fuzzykb.learners.selectors.fitness import SelectorOptions, SubsetFitness
+from fuzzykb.learners.selectors.fitness import RidgeWrapper, SelectorOptions
 from fuzzykb.model.cells import Bools, Floats, Integers
 
-# From the positions by (agent, input), best agent first, and the share of the search that is done.
-Move = Callable[[Floats, float, np.random.Generator], Floats]
+# From the leaders' positions, best first, the agents' by (agent, input), and the share of the search that is done.
+Move = Callable[[Floats, Floats, float, np.random.Generator], Floats]
 
+# The chimps' attacker, barrier, chaser and driver. Whales follow only the first.
+_LEADERS = 4
 # An input is kept where the agent's position is above this.
 _KEPT_FROM = 0.5
 
@@ -23,14 +25,19 @@ class SwarmOptions(SelectorOptions):
     iterations: int = option(100, "Moves that each chimp or whale makes.")
 
 
-def select_by(move: Move, task: Task, options: SwarmOptions) -> Integers:
-    wrapper = SubsetFitness(task, options)
-    start = starting_positions(wrapper.strengths(), wrapper.most, options.agents, task.rng)
-    if wrapper.most < wrapper.count:
+def select_by(
+    move: Move, task: Task, options: SwarmOptions, errors: Callable[[Bools], Floats] | None = None
+) -> Integers:
+    """Without `errors`, subsets are judged by the ridge model."""
+    wrapper = RidgeWrapper(task, options)
+    if options.as_published:
+        start = task.rng.random((options.agents, wrapper.count))
+    else:
+        start = starting_positions(wrapper.strengths(), wrapper.most, options.agents, task.rng)
+    if wrapper.most < wrapper.count and not options.as_published:
         # Among thousands of inputs, a group that starts at random never gets as far as a greedy choice does.
         start[0] = (wrapper.greedy() + task.rng.random(wrapper.count)) * _KEPT_FROM
-    best = search(move, wrapper.fitness, start, wrapper.most, options.iterations, task.rng, task.progress)
-    return np.flatnonzero(best)
+    return np.flatnonzero(search(move, errors or wrapper.errors, start, options, task.rng, task.progress))
 
 
 def starting_positions(strengths: Floats, most: int, agents: int, rng: np.random.Generator) -> Floats:
@@ -52,38 +59,28 @@ def subsets(positions: Floats, most: int) -> Bools:
 
 def search(
     move: Move,
-    fitness: Callable[[Bools], Floats],
+    errors: Callable[[Bools], Floats],
     positions: Floats,
-    most: int,
-    iterations: int,
+    options: SwarmOptions,
     rng: np.random.Generator,
     progress: Progress = lambda share: None,
 ) -> Bools:
-    """The best subset found. An agent keeps a move only if it is better for it."""
-    scores = fitness(subsets(positions, most))
-    for turn in range(iterations):
-        order = np.argsort(scores, kind="stable")
-        positions, scores = positions[order], scores[order]
-        # An agent on the leader's own subset has no distance left to move by, so it starts afresh.
-        arrived = np.flatnonzero(scores[1:] == scores[0]) + 1
-        positions[arrived], scores[arrived] = rng.random((len(arrived), positions.shape[1])), np.inf
-        moved = _in_part(positions[0], move(positions, turn / iterations, rng).clip(0, 1), rng)
-        found = fitness(subsets(moved, most))
-        better = found < scores
-        positions[better], scores[better] = moved[better], found[better]
-        progress((turn + 1) / iterations)
-    return np.asarray(subsets(positions, most)[scores.argmin()])
+    """The best subset found. An agent takes every move as published, and otherwise only one that is better for it."""
+    most = options.most_of(positions.shape[1])
+    scores = options.fitness(errors, subsets(positions, most))
+    leaders, leading = _best(positions, scores)
+    for turn in range(options.iterations):
+        moved = move(leaders, positions, turn / options.iterations, rng).clip(0, 1)
+        found = options.fitness(errors, subsets(moved, most))
+        taken = (found < scores - 1e-12) | options.as_published
+        positions, scores = np.where(taken[:, None], moved, positions), np.where(taken, found, scores)
+        leaders, leading = _best(np.r_[leaders, moved], np.r_[leading, found])
+        progress((turn + 1) / options.iterations)
+    return np.asarray(subsets(leaders, most)[0])
 
 
-def _in_part(leader: Floats, moved: Floats, rng: np.random.Generator) -> Floats:
-    """Each agent takes its move along a few inputs, and the leader's place along the rest.
-
-    A move along all of many inputs would undo as much as it gains. The few are drawn from those that the
-    move would add or drop, and as many of each, however few the leader keeps.
-    """
-    kept = leader > _KEPT_FROM
-    changed = (moved > _KEPT_FROM) != kept
-    drops, adds = ((changed & side).sum(axis=1, keepdims=True) for side in (kept, ~kept))
-    reach = 2 ** rng.uniform(-1, 2.5, (2, len(moved), 1))
-    chances = np.where(kept, reach[0] / np.maximum(drops, 1), reach[1] / np.maximum(adds, 1))
-    return np.where(changed & (rng.random(moved.shape) < chances), moved, leader)
+def _best(positions: Floats, scores: Floats) -> tuple[Floats, Floats]:
+    """The leaders, which hold different subsets as far as there are any. Float noise settles no tie."""
+    _, firsts = np.unique(scores.round(12), return_index=True)
+    chosen = np.resize(firsts, _LEADERS)
+    return positions[chosen], scores[chosen]

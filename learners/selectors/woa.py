@@ -25,10 +25,10 @@ def spiral(best: Floats, positions: Floats, turns: Floats) -> Floats:
     return np.asarray(abs(best - positions) * np.exp(turns) * np.cos(2 * np.pi * turns) + best)
 
 
-def move(positions: Floats, done: float, rng: np.random.Generator) -> Floats:
+def move(leaders: Floats, positions: Floats, done: float, rng: np.random.Generator) -> Floats:
     agents = len(positions)
     first, second = rng.random((2, *positions.shape))
     others = positions[rng.integers(agents, size=agents)]
-    circled = encircle(positions[0], others, positions, 2 * (1 - done) * (2 * first - 1), 2 * second)
-    spiralled = spiral(positions[0], positions, rng.uniform(-1, 1, (agents, 1)))
+    circled = encircle(leaders[0], others, positions, 2 * (1 - done) * (2 * first - 1), 2 * second)
+    spiralled = spiral(leaders[0], positions, rng.uniform(-1, 1, (agents, 1)))
     return np.where(rng.random((agents, 1)) < 0.5, circled, spiralled)

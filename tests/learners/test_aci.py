@@ -6,6 +6,7 @@ import pytest
 
 import fuzzykb
 from fuzzykb.learners.aci import method as aci
+from fuzzykb.learners.aci import quality
 from fuzzykb.learners.common.candidates import Candidates, firings
 from fuzzykb.learners.common.colony import Pheromone, entropy, prune, sensitivity_times_specificity
 from fuzzykb.learners.common.partitions import landmarks, partition
@@ -35,29 +36,37 @@ def test_entropy():  # equation 2
 
 
 def test_pheromone():
-    trail = Pheromone(np.array([1.0, 1, 2, 4]))
-    assert trail.levels.tolist() == [0.25] * 4  # equation 9
-    assert trail.chances().tolist() == [1 / 8, 1 / 8, 1 / 4, 1 / 2]  # equation 10
-    trail.reinforce(np.array([[0, 2, 4]]), np.array([0.5]))
-    assert trail.levels == pytest.approx([0.3, 0.2, 0.3, 0.2])  # equation 12, scaled back to a sum of 1
+    trail, appeal = Pheromone.on_terms(4), np.array([1.0, 1, 2, 4])
+    assert trail.chances(np.ones(4)).tolist() == [0.25] * 4  # equation 9
+    assert trail.chances(appeal).tolist() == [1 / 8, 1 / 8, 1 / 4, 1 / 2]  # equation 10
+    trail.reinforce(np.array([[0, 2, 4], [1, 4, 4]]), np.array([0.5, -0.5]))
+    assert trail.chances(np.ones(4)) == pytest.approx([0.3, 0.2, 0.3, 0.2])  # equation 12
+
+
+def test_the_terms_of_an_input_share_pheromone_up_to_a_limit():
+    trail = Pheromone.on_inputs(np.array([0, 0, 1, -1]))
+    trail.reinforce(np.array([[0, 3]]), np.array([100.0]))
+    assert trail.chances(np.ones(3)) == pytest.approx(np.array([20, 20, 1]) / 41)
 
 
 def test_pruning_drops_a_condition_that_does_not_help():
-    quality, _ = aci.appraise(DEGREES, aci.class_shares(np.array([0, 0, 0, 1, 1]), np.ones(5), 2))
-    assert prune(RULE, quality, CANDIDATES.blank).tolist() == [[RULE[0, 0], CANDIDATES.blank]]
+    sides = aci.class_shares(np.array([0, 0, 0, 1, 1]), np.ones(5), 2)
+    pruned = prune(RULE, quality.coverage_quality(DEGREES, sides, 0.01), CANDIDATES.blank)
+    assert pruned.tolist() == [[RULE[0, 0], CANDIDATES.blank]]
 
 
-def test_the_colony_beats_random_rules_at_equal_evaluations():
-    rng = np.random.default_rng(0)
-    values = rng.uniform(0, 10, (40, 600))
-    others = 1 * ~((values[0] > 4) & (values[1] < 6) & (values[2] > 4))
-    candidates = Candidates.of(tuple(Input(f"x{i}", terms=partition([1, 3, 5, 7, 9])) for i in range(40)))
-    quality, heuristic = aci.appraise(candidates.degrees(values), aci.class_shares(others, np.ones(600), 2))
-    options = aci.Options()
-    rules, qualities = aci.make_colony(candidates, rng, options).search(quality, heuristic)
-    guesses = rng.integers(candidates.blank, size=(options.ants * options.generations, 3))
-    assert {candidates.owners[term] for term in rules[0]} - {-1} == {0, 1, 2}
-    assert qualities[0] > quality(guesses).max() + 0.1
+def test_evidence_is_the_squared_correlation_less_the_risk_inflation(monkeypatch):
+    monkeypatch.setattr(quality, "_LEAST_VARIANCE", 0.0)
+    y = np.array([0, 0, 1, 1])
+    found = quality.evidence_quality(DEGREES[:, :4], aci.class_shares(y, np.ones(4), 2))(RULE)
+    assert found == pytest.approx([np.corrcoef([1, 0.5, 0.25, 0], y)[0, 1] ** 2 - 2 * 2 * np.log(4) / 4])
+
+
+def test_it_finds_two_inputs_that_matter_only_jointly():
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(10, 20, (1000, 20))).add_prefix("x")
+    frame["y"] = (frame["x0"] > 15) != (frame["x1"] > 15)
+    kb = fuzzykb.learn(frame[:500], "y", "aci")
+    assert (kb.predict(frame[500:], guess=True)["y"] == frame["y"][500:]).mean() > 0.9
 
 
 def test_every_class_gets_a_rule_within_the_limits():

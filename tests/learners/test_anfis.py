@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 import fuzzykb
+from fuzzykb.learners.anfis import evolution, hybrid
 from fuzzykb.learners.anfis import genetic as anfis_ga
-from fuzzykb.learners.anfis import hybrid
 from fuzzykb.learners.anfis import method as anfis
 from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.config import LearnerConfig
@@ -102,12 +102,12 @@ def test_it_predicts_the_mackey_glass_series_as_jang_did():
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_the_file_gives_the_trainers_scores_to_the_rounding(classes):
     frame = curved(classes=classes)
-    _, network, objective = trained(frame)
+    _, network, objective, _ = trained(frame)
     own, data = network.scores(objective.premises, objective.columns), task_for(frame).data
     found = fuzzykb.learn(frame, "y", "anfis").predict(frame.iloc[data.rows])
     if classes:
         written = found[[f"y:{category.label}" for category in data.target.categories]].to_numpy(float).T
-        assert written[written.any(axis=1)] == pytest.approx(own, abs=0.1)
+        assert (written if classes > 2 else written[1:] - written[:1]) == pytest.approx(own, abs=0.1)
     else:
         assert found["y"].to_numpy(float) == pytest.approx(
             frame["y"].mean() + frame["y"].std(ddof=0) * own[0], abs=0.2
@@ -142,19 +142,33 @@ def test_categories_alone_give_one_rule_and_a_note(method, clinic):
 
 
 def test_genetic_operators_by_hand():
-    assert anfis_ga.roulette(np.array([3.0, 4.0])) == pytest.approx([0.880797, 0.119203], 1e-5)
-    children = anfis_ga.crossed(np.array([[1.0, 1, 1]]), np.array([[3.0, 3, 3]]), np.array([[0, 0.5, 1]]))
+    assert evolution.roulette(np.array([3.0, 4.0])) == pytest.approx([0.880797, 0.119203], 1e-5)
+    children = evolution.crossed(np.array([[1.0, 1, 1]]), np.array([[3.0, 3, 3]]), np.array([[0, 0.5, 1]]))
     assert children == pytest.approx(np.array([[4.4, 2, -0.4], [-0.4, 2, 4.4]]))
 
 
-def test_the_genetic_search_beats_as_many_random_tries():
-    _, network, objective = trained(curved(200), epochs=0)
-    start, rng, tried = anfis_ga.encoded(network), np.random.default_rng(0), []
+def test_the_genetic_search_beats_as_many_random_chromosomes():
+    found, rng, tried = trained(curved(200)), np.random.default_rng(0), []
+    premises = anfis_ga.Premises(found.objective, np.arange(200) % 5, 3, 1)
 
     def cost(genes):
         tried.append(len(genes))
-        return np.sqrt(objective.loss(anfis_ga.decoded(genes, network)))
+        return premises.cost(genes)
 
-    best = anfis_ga.evolve(cost, start, anfis_ga.Options(generations=100), rng)
-    at_random = cost(anfis_ga.mutated(np.tile(start, (sum(tried), 1)), rng)).min()
-    assert cost(best[None])[0] < at_random < cost(start[None])[0]
+    best = evolution.evolve(cost, premises.random(25, rng), 0.2, 20, 20, rng)
+    assert premises.cost(best[None])[0] < 0.95 * premises.cost(premises.random(sum(tried), rng)).min()
+
+
+def test_the_genetic_search_finds_a_condition_that_anfis_passes_over():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform(10, 20, (900, 3)), columns=list("abc"))
+    frame["y"] = 3 * frame["a"] + frame["b"] + 4 * np.sin(frame["c"]) + rng.normal(0, 0.3, 900)
+    files = (fuzzykb.learn(frame[:500], "y", method, max_conditions=1) for method in ("anfis", "anfis-ga"))
+    plain, genetic = ((kb.predict(frame[500:])["y"] - frame["y"][500:]).std() for kb in files)
+    assert genetic < plain / 2
+
+
+def test_a_blank_input_without_an_upper_limit_gives_no_huge_score(clinic):
+    kb = fuzzykb.learn(clinic, method="anfis")
+    for guess in (False, True):
+        assert not (kb.predict(clinic.assign(sugar=np.nan), guess=guess)["ill:1"].abs() > 10).any()

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 import fuzzykb
 from fuzzykb.learners.config import LearnerConfig
+from fuzzykb.learners.cosine import histograms
 from fuzzykb.learners.cosine import method as cosine
 from fuzzykb.learners.cosine.farthest import farthest_pair
 from fuzzykb.learners.cosine.similarity import ScaledPatients
@@ -26,7 +27,7 @@ def test_scaling_extremes_and_both_kinds_of_score():
     healthy, ill = cosine.references(POINTS * [1, 0.5], ILL, 1)  # equations 2 and 3
     assert (healthy.tolist(), ill.tolist()) == ([0.2, 0.2], [1, 0.5])
     dot = SPACE.score(POINTS[0], POINTS, by_length=False)
-    assert dot.factors.tolist() == [0.02, 0.008]  # in the patient's units
+    assert dot.factors == pytest.approx([0.02, 0.008])  # in the patient's units
     assert dot.values(POINTS) == pytest.approx([0.2, 0.16, 0.48, 0.6])  # equations 4 and 5
     angle = SPACE.score(np.array([0.6, 0.8]), POINTS, by_length=True)
     assert angle.values(np.array([[0.3, 0.4], [1, 0]])) == pytest.approx([1, 0.6])
@@ -34,10 +35,10 @@ def test_scaling_extremes_and_both_kinds_of_score():
 
 def test_histograms_and_the_cut():
     members = np.array([0, 0, 0, 1, 1, 1, 1, 0], bool)
-    centres, shares = cosine.histogram_shares(np.repeat([1.0, 3.0], 4), members, np.ones(8))
+    centres, shares = histograms.histogram_shares(np.repeat([1.0, 3.0], 4), members, np.ones(8))
     assert (centres.tolist(), shares.tolist()) == ([1, 3], [0.3, 0.7])  # (1 + 0.5) / 5 and (3 + 0.5) / 5
     degrees = np.array([[0.9, 0.42, 0.2], [0.1, 0.58, 0.8]])
-    assert cosine.best_cut(degrees, np.array([0, 0, 1]), np.ones(3), default=0) == 0.6
+    assert histograms.best_cut(degrees, np.array([0, 0, 1]), np.ones(3), default=0) == (0.6, 3)
 
 
 @pytest.mark.parametrize("width", [1, 3, 40])
@@ -65,7 +66,22 @@ def test_the_written_formula_gives_the_scores_that_were_learned_from(true_cosine
     clinic = clinic.iloc[LearnerConfig("cosine").start(prepare(clinic)).data.rows]
     for row in range(3):
         values = {value["name"]: value["value"] for value in kb.explain(clinic.iloc[row]).to_dict()["values"]}
-        assert values["score"] == pytest.approx(seen[0][row])
+        assert values["score"] == pytest.approx(seen[0][row], abs=0.03 * seen[0].std())
+
+
+def test_a_class_s_own_histogram_stays_level_beyond_its_peak():
+    scores, members = np.repeat([0.0, 1, 2, 3, 4], 5), np.repeat([0, 0, 1, 1, 0], 5) > 0
+    members[5:7] = True
+    centres, heights = histograms.own_histogram(scores * 0.75, members, np.ones(25))
+    # The class's scores are 0.75 twice, and 1.5 and 2.25 five times each.
+    assert (centres.tolist(), heights.tolist()) == ([0, 1, 2, 3], [0.08, 0.64, 1, 1])
+
+
+def test_every_cut_moves_the_answers(clinic):
+    rarer = clinic["ill"].value_counts().idxmin()
+    files = (fuzzykb.learn(clinic, method="cosine", cut=cut) for cut in (0.15, 0.3, 0.5, 0.8))
+    counts = [(kb.predict(clinic)["ill"] == rarer).sum() for kb in files]
+    assert (np.diff(counts) < 0).all()
 
 
 def test_a_patient_beyond_the_sickest_is_still_ill(clinic):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 from sklearn.linear_model import Ridge
+from sklearn.neural_network import MLPClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fuzzykb
@@ -10,6 +11,7 @@ from fuzzykb.estimators import SELECTOR_CLASSES
 from fuzzykb.learners import SELECTORS
 from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.learners.selectors import coa, dfs, fitness, swarm, woa
+from fuzzykb.learners.selectors.perceptron import Perceptrons, PerceptronWrapper
 from fuzzykb.tables import prepare
 
 every_selector = pytest.mark.parametrize("name", SELECTORS)
@@ -61,7 +63,8 @@ def test_fitness_is_a_ridge_models_error_and_the_share_kept(stored, monkeypatch)
     monkeypatch.setattr(fitness, "_MOST_STORED_COLUMNS", stored)
     frame = planted(100, 50, numeric=True)
     masks = np.array([np.isin(np.arange(50), subset) for subset in ([3], [3, 17, 20], [])])
-    judge, expected = fitness.SubsetFitness(task_for(frame), fitness.SelectorOptions(alpha=0.8)), []
+    options = fitness.SelectorOptions(alpha=0.8)
+    judge, expected = fitness.RidgeWrapper(task_for(frame), options), []
     frame = frame[[*(variable.name for variable in task_for(frame).data.inputs), "y"]]
     scaled = (frame - frame.mean()) / frame.std(ddof=0)
     for mask in masks[:2]:
@@ -70,7 +73,7 @@ def test_fitness_is_a_ridge_models_error_and_the_share_kept(stored, monkeypatch)
         loss = 1 - model.score(columns, scaled["y"]) + judge.ridge * (model.coef_**2).sum()
         error = loss / (1 - (1 + mask.sum() / (1 + judge.ridge)) / 100) ** 2
         expected.append(0.8 * error + 0.2 * mask.mean())
-    assert judge.fitness(masks) == pytest.approx([*expected, np.inf])
+    assert options.fitness(judge.errors, masks) == pytest.approx([*expected, np.inf])
 
 
 def test_overlap_by_hand():
@@ -98,14 +101,45 @@ def test_whale_equations_by_hand():
 
 
 @pytest.mark.parametrize("move", [coa.move, woa.move])
-def test_a_swarm_beats_as_many_random_subsets(move):
-    judge = fitness.SubsetFitness(task_for(planted()), fitness.SelectorOptions(max_inputs=20))
-    for seed in range(3):
+def test_the_moves_beat_as_many_random_ones(move):
+    options = swarm.SwarmOptions(iterations=40)
+    judge = fitness.RidgeWrapper(task_for(planted()), options)
+    for seed in range(2):
         rng = np.random.default_rng(seed)
-        # Neither is told which inputs are strong.
-        start, others = (swarm.starting_positions(np.ones(80), 20, count, rng) for count in (20, 20 * 41))
-        best = swarm.search(move, judge.fitness, start, 20, 40, rng)
-        assert judge.fitness(best[None])[0] < judge.fitness(swarm.subsets(others, 20)).min()
+        start = rng.random((20, 80))
+        moves = move, lambda leaders, positions, done, rng: rng.random(positions.shape)
+        found = np.array([swarm.search(own, judge.errors, start, options, rng) for own in moves])
+        assert np.diff(options.fitness(judge.errors, found)) > 0.02
+
+
+@pytest.mark.parametrize("name", ["coa", "woa"])
+def test_a_swarm_finds_two_inputs_that_matter_only_together(name):
+    frame = planted(400, 41)
+    assert kept(frame.assign(y=(frame["x1"] > 20) != (frame["x2"] > 20)), name, max_inputs=2) == {"x1", "x2"}
+
+
+def test_the_perceptron_s_gradient_is_scikit_learn_s():
+    rng = np.random.default_rng(0)
+    matrix, y = rng.normal(size=(32, 4)), np.arange(32) % 3
+    ours = Perceptrons(np.ones((1, 4), bool), 3, True, 0)
+    peer = MLPClassifier((10, 10), "logistic", solver="sgd", alpha=0, momentum=0, learning_rate_init=1.0)
+    peer.partial_fit(matrix, y, classes=[0, 1, 2])
+    peer.coefs_, peer.intercepts_ = (
+        [a[0].astype(float) for a in part] for part in (ours.weights, ours.biases)
+    )
+    peer.intercepts_ = [biases[0] for biases in peer.intercepts_]
+    assert ours.layers(matrix)[-1][0] == pytest.approx(peer.predict_proba(matrix), abs=1e-6)
+    peer.partial_fit(matrix, y)
+    gradients = ours.gradients(matrix, np.eye(3)[y])
+    for before, gradient, after in zip(ours.weights, gradients, peer.coefs_, strict=False):
+        assert (before - gradient)[0] == pytest.approx(after, abs=1e-6)
+
+
+def test_each_perceptron_of_a_group_sees_only_its_own_inputs():
+    task = task_for(planted(300, 41))
+    is_planted = np.array([variable.name in PLANTED for variable in task.data.inputs])
+    errors = PerceptronWrapper(task).errors(np.array([is_planted, ~is_planted]))
+    assert errors[0] < 0.2 < 0.35 < errors[1]
 
 
 @every_selector
