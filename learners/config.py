@@ -130,6 +130,12 @@ class LearnerConfig:
                 else expert.merged(self._fit_around(task, expert.output, data))
             )
             model = finish_around(model, task, expert)
+        how = "by refitting" if expert.refit else f"by {name_key(self.method)}"
+        return self._spliced(model, task, expert, how, weights is not None)
+
+    def _spliced(
+        self, model: RuleBase, task: Task, expert: BaseRules, how: str, weighted: bool
+    ) -> tuple[str, list[str]]:
         # What a learned file's notes say, such as how well it did, was about the rules that it had then.
         was_learned = any(field == "learned" for field, _ in expert.model.about)
         kept = [
@@ -137,10 +143,7 @@ class LearnerConfig:
             for field, text in expert.model.about
             if field != "learned"
         ]
-        about = self._about(
-            task, "by refitting" if expert.refit else f"by {name_key(self.method)}", weights is not None
-        )
-        model = replace(model, about=tuple(dict.fromkeys((*kept, *about))))
+        model = replace(model, about=tuple(dict.fromkeys((*kept, *self._about(task, how, weighted)))))
         return splice(expert.source, expert.model, model), list(dict.fromkeys(task.notes))
 
     def _fit_around(self, task: Task, output: Output, data: Dataset) -> RuleBase:

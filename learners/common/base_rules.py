@@ -27,7 +27,10 @@ HEADING = "Support and precision were measured when the rules were learned. An e
 
 @dataclass(frozen=True, eq=False)
 class BaseRules:
-    """A file, and its reading of the training rows. With `refit`, its rules stay and only their numbers change."""
+    """A file, and its reading of the training rows. With `refit`, its rules stay and only their numbers change.
+
+    `added` names the inputs of `model` that come from the table's other columns, and are not yet in the text.
+    """
 
     source: Source
     model: RuleBase
@@ -35,6 +38,7 @@ class BaseRules:
     columns: list[Column]
     count: int
     refit: bool
+    added: frozenset[str] = frozenset()
 
     @property
     def rules(self) -> list[Rule]:

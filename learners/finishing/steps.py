@@ -85,8 +85,16 @@ def finish_around(model: RuleBase, task: Task, expert: BaseRules) -> RuleBase:
     graph, name = RuleGraph(model), expert.output.name
     related = {o.name for o in model.outputs if name in graph.upstream(o.name)} | graph.upstream(name)
     own = graph.upstream(name) - graph.upstream(*(o.name for o in model.outputs if o.name not in related))
+    return _commented(with_limits_around(model, task, expert, own), comments)
+
+
+def with_limits_around(model: RuleBase, task: Task, expert: BaseRules, names: set[str]) -> RuleBase:
+    """An input that was added from the table gets all that a learned file's does. An author's keeps its stand-in."""
     values = np.array([column.values for column in expert.columns]).reshape(-1, expert.count)
-    return _commented(with_limits(model, task, values, own, expert.was_learned), comments)
+    if added := names & expert.added:
+        inputs = (_with_possible_range(v) if v.name in added else v for v in model.inputs)
+        model = with_limits(replace(model, inputs=tuple(inputs)), task, values, added, True)
+    return with_limits(model, task, values, names - added, expert.was_learned)
 
 
 def _commented(model: RuleBase, comments: dict[str, str]) -> RuleBase:
