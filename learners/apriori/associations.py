@@ -8,7 +8,7 @@ from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.apriori.association_rules import rules_from
 from fuzzykb.learners.apriori.itemsets import Miner, Tally
 from fuzzykb.learners.common.candidates import Candidates
-from fuzzykb.learners.common.cuts import crisp_candidates, crisp_condition
+from fuzzykb.learners.common.cuts import crisp_candidates, crisp_condition, cuts
 from fuzzykb.learners.common.options import option
 from fuzzykb.learners.common.partitions import with_terms
 from fuzzykb.learners.common.rounding import round_terms
@@ -119,7 +119,7 @@ def _items(
 ) -> tuple[Candidates, int]:
     """Each category and term, with those that may be a conclusion first, and how many those are."""
     if options.crisp:
-        every = crisp_candidates(inputs, values, np.ones(values.shape[1]), 1, leeway=0.3)
+        every = crisp_candidates(inputs, values, lambda row: cuts(row, np.ones(len(row)), 1, leeway=0.3))
     else:
         placed = zip(with_terms(inputs, values, _PEAKS), values, strict=True)
         every = Candidates.of(tuple(replace(v, terms=round_terms(v.terms, row)) for v, row in placed))

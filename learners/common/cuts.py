@@ -1,6 +1,7 @@
 """Crisp conditions on a number, at round limits between the values that patients have."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,9 @@ from fuzzykb.learners.common.candidates import Candidates, Degrees, tests_of
 from fuzzykb.model import Compare, Condition, Input, Is, Number, Ref
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.expressions import all_of
+
+# A limit off the even steps must leave under this share of their least impurity, which chance seldom gives.
+_SHARP = 0.9
 
 
 def roundest_between(low: float, high: float) -> float:
@@ -40,11 +44,25 @@ def cuts(values: Floats, weights: Floats, count: int, leeway: float = 0.0) -> li
     return sorted(set(map(roundest_between, lows.tolist(), highs.tolist()) if leeway else lows.tolist()))
 
 
+def with_sharp_cut(limits: list[float], values: Floats, cases: Floats) -> list[float]:
+    """With the value that parts the classes best, if it clearly beats them all. `cases` is by (patient, class)."""
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    ends = np.flatnonzero(np.diff(values[order]))
+    if not limits:
+        return limits
+    below, levels = cases[order].cumsum(axis=0), values[order[ends]]
+    sides = below[ends], below[-1] - below[ends]
+    purity = sum(np.square(side).sum(axis=1) / side.sum(axis=1).clip(1e-300, None) for side in sides)
+    gini = np.round(below[-1].sum() - purity, 6)
+    is_sharp = gini.min() < _SHARP * gini[levels.searchsorted(limits)].min()
+    return sorted([*limits, float(levels[gini.argmin()])]) if is_sharp else limits
+
+
 class CrispCandidates(Candidates):
     """A test of a number is "at most", or with `negated` "over", the limit that its word spells."""
 
     def test_degrees(self, at: int, values: Floats) -> Floats:
-        return self.only(np.array([at]))[0].known_degrees(values)[0].astype(float)
+        return np.asarray(self.only(np.array([at]))[0].known_degrees(values)[0], float)
 
     def known_degrees(self, values: Floats) -> Degrees:
         table, owners = np.ones((self.blank + 1, values.shape[1]), np.float32), self.owners[:-1]
@@ -61,13 +79,13 @@ class CrispCandidates(Candidates):
 
 
 def crisp_candidates(
-    inputs: tuple[Input, ...], values: Floats, weights: Floats, count: int, leeway: float = 0.0
+    inputs: tuple[Input, ...], values: Floats, limits_of: Callable[[Floats], list[float]]
 ) -> Candidates:
     """Each category, and each side of each limit."""
     tests: list[Is] = []
     owners: list[int] = []
     for at, variable in enumerate(inputs):
-        limits = [] if variable.categories else cuts(values[at], weights, count, leeway)
+        limits = [] if variable.categories else limits_of(values[at])
         sides = [Is(variable.name, limit, above) for limit in limits for above in (False, True)]
         tests += tests_of(variable) if variable.categories else sides
         owners += [at] * (len(tests) - len(owners))

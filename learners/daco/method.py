@@ -12,8 +12,10 @@ from fuzzykb.learners.common.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.common.cuts import (
     crisp_candidates,
     crisp_condition,
+    cuts,
     with_exact_stand_in,
     with_round_limits,
+    with_sharp_cut,
 )
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS, patient_floor, share_words
 from fuzzykb.learners.common.screening import Screen
@@ -21,32 +23,39 @@ from fuzzykb.learners.common.task import Progress, Task, Trial
 from fuzzykb.learners.daco.ant_miner import Options, Uncovered, search
 from fuzzykb.learners.daco.decision_lists import ListJudge, decided
 from fuzzykb.model import Reasoning, RuleBase
-from fuzzykb.model.cells import Bools, Integers
+from fuzzykb.model.cells import Bools, Floats, Integers
 from fuzzykb.model.landmarks import landmarks
 from fuzzykb.model.names import counted
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "DACO", False, False
 
 _MOST_ROWS = 5000
-_CUTS = 15
+_CUTS = 11
 _BLOCKS = 3
 # As published, the list ends when no more patients than this are left, as Ant-Miner's does.
 _MOST_UNCOVERED = 10
 
 
-def make_candidates(task: Task) -> Candidates:
+def make_candidates(task: Task, rows: Integers, weights: Floats) -> Candidates:
+    """Limits at even steps, and at any sharp threshold between them."""
     # Every class has an equal say in where the limits lie, or none would set a rare class apart.
-    sizes = np.bincount(task.data.y, task.weights)
-    return crisp_candidates(task.data.inputs, task.data.values, task.weights / sizes[task.data.y], _CUTS)
+    says = class_shares(task.data.y[rows], weights, task.classes).astype(float)
+    each = says.sum(axis=1)
+    return crisp_candidates(
+        task.data.inputs,
+        task.data.values[:, rows],
+        lambda values: with_sharp_cut(cuts(values, each, _CUTS), values, says),
+    )
 
 
 class ListMiner:
     """A sample of the patients, with their degree in every term."""
 
     def __init__(self, task: Task, options: Options) -> None:
-        self._task, self._options, self.candidates = task, options, make_candidates(task)
+        self._task, self._options = task, options
         self.most_rules = options.max_rules or max(20 if options.as_published else 8, 2 * task.classes)
         self.rows, weights = task.sample(_MOST_ROWS)
+        self.candidates = make_candidates(task, self.rows, weights)
         y, values = task.data.y[self.rows], task.data.values[:, self.rows]
         degrees = as_run = self.candidates.degrees(values)
         if np.isnan(values).any():

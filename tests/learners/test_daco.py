@@ -12,6 +12,7 @@ from fuzzykb.language.phrases import condition_text
 from fuzzykb.learners.common.cuts import (
     crisp_candidates,
     crisp_condition,
+    cuts,
     roundest_between,
     with_exact_stand_in,
 )
@@ -21,7 +22,7 @@ from fuzzykb.model import Input
 
 def uncovered(values, y, count, strictness=1.0):
     inputs = tuple(Input(f"x{at}") for at in range(len(values)))
-    candidates = crisp_candidates(inputs, values, np.ones(len(y)), count)
+    candidates = crisp_candidates(inputs, values, lambda row: cuts(row, np.ones(len(y)), count))
     return candidates, daco.Uncovered(candidates.degrees(values), np.eye(2, dtype=np.float32)[y], strictness)
 
 
@@ -75,6 +76,13 @@ def test_it_finds_an_ordered_list_and_counts_only_those_who_reach_a_rule():
     assert kb.predict(frame)["grade"].tolist() == frame["grade"].tolist()
     assert len(kb.rules) == 2
     assert sorted(int(line.split()[2]) for line in kb.text.splitlines() if "reach" in line) == [35, 45, 70]
+
+
+def test_it_finds_a_sharp_threshold_between_its_even_steps():
+    frame = pd.DataFrame({"level": np.arange(1000) % 500 + 20})
+    assert "level > 212\n" in fuzzykb.learn(
+        frame.assign(ill=frame["level"] > 212), method="daco", keep="level"
+    ).text.replace("<=", ">")
 
 
 def test_a_stand_in_stays_on_its_own_side_of_a_limit():
