@@ -2,7 +2,8 @@
 
     python benchmarks/workbench.py
 
-It needs the extra `dev`, and chromium on the PATH. A time runs from the key to the first frame with the results.
+It needs the extra `dev`, and chromium and chromedriver on the PATH. A time runs from the key to the first frame with
+the results. The pauses between edits vary, so that some edits come while `check` is running.
 """
 
 import gc
@@ -14,19 +15,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 from sklearn.datasets import load_breast_cancer
 
 import fuzzykb
 from fuzzykb.workbench.bench import Bench
 from fuzzykb.workbench.server import Server
+from fuzzykb.workbench.table import PatientTable
 
 ROWS, EDITS = 10_000, 20
-WATCH = """() => { window.shown = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+WATCH = """window.shown = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
   const done = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
   new MutationObserver((_, own) => { if (document.body.ariaBusy === "false") { own.disconnect(); done(); } })
     .observe(document.body, { attributeFilter: ["aria-busy"] });
-}, { once: true, capture: true })); }"""
+}, { once: true, capture: true }))"""
 
 
 def biopsies(method: str) -> tuple[str, pd.DataFrame]:
@@ -48,60 +52,51 @@ def ward() -> tuple[str, pd.DataFrame]:
     return knowledge.text, pd.DataFrame(columns).assign(pregnant="no")
 
 
-def move_point(page: Page, edit: int) -> None:
-    if not edit:
-        page.get_by_role("slider").first.focus()
-    page.keyboard.press("ArrowRight")
-
-
-def raise_every_score(page: Page, edit: int) -> None:
-    """The worst case: each edit changes the total of nearly every patient."""
-    page.keyboard.press(str(edit % 9 + 1))
-
-
-def measure(page: Page, name: str, text: str, frame: pd.DataFrame, folder: Path) -> None:
+def measure(browser: webdriver.Chrome, text: str, frame: pd.DataFrame, folder: Path) -> list[float]:
+    """The median and the slowest time of an edit, and the same in Python's CPU time, in ms."""
     (folder / "bench.rules").write_text(text, "utf-8")
-    server = Server(Bench(folder / "bench.rules", frame))
+    server = Server(Bench(folder / "bench.rules", PatientTable(frame)))
     threading.Thread(target=server.run, daemon=True).start()
-    page.goto(server.address)
-    page.wait_for_selector("body[aria-busy=false]")
-    make_edit = move_point if page.get_by_role("slider").count() else raise_every_score
-    if make_edit is raise_every_score:
-        page.get_by_label("Rule text").press("Control+End")
-        page.keyboard.insert_text("rule extra: always total gets 1 points")
-        for _ in " points":
-            page.keyboard.press("ArrowLeft")
+    browser.get(server.address)
+    idle = WebDriverWait(browser, 60).until
+    idle(lambda _: browser.find_elements("css selector", "body[aria-busy=false]"))
+    sliders = browser.find_elements("css selector", "[role=slider]")
+    if sliders:
+        browser.execute_script("arguments[0].focus()", sliders[0])
+    else:  # the worst case: each edit changes the total of every patient
+        browser.find_element("css selector", ".cm-line").click()
+        typing = ActionChains(browser).key_down(Keys.CONTROL).send_keys(Keys.END).key_up(Keys.CONTROL)
+        typing.send_keys("rule extra: always total gets 1 points", Keys.LEFT * len(" points")).perform()
     walls, cpus = [], []
     for edit in range(EDITS):
-        page.get_by_text("Checking…").wait_for(state="hidden")
-        page.wait_for_timeout(500)
-        page.evaluate(WATCH)
-        if make_edit is raise_every_score:
-            page.evaluate("getSelection().modify('extend', 'backward', 'character')")
+        idle(lambda _: browser.find_elements("css selector", "body[aria-busy=false]"))
+        time.sleep(0.1 + 0.04 * edit)
+        browser.execute_script(WATCH)
         started = time.process_time()
-        make_edit(page, edit)
-        walls.append(page.evaluate("shown"))
+        ActionChains(browser).send_keys(Keys.RIGHT if sliders else str(edit % 10)).perform()
+        walls.append(browser.execute_script("return shown"))
         cpus.append(1000 * (time.process_time() - started))
-    rules = len(fuzzykb.KnowledgeBase(text).rules)
-    print(
-        f"| {name} | {rules} | {np.median(walls):.0f} | {max(walls):.0f} | {np.median(cpus):.0f} |",
-        flush=True,
-    )
-    page.close()
+        if not sliders and edit % 10 == 9:
+            ActionChains(browser).send_keys(Keys.BACKSPACE * 11, "2").perform()
+    browser.get("about:blank")
     server.stop()
+    return [summary(times) for times in (walls, cpus) for summary in (np.median, np.max)]
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # as the command does
     workloads = {f"`{method}`, moving a point": biopsies(method) for method in ("scorecard", "aci", "anfis")}
     workloads["`news2`, typing a number that changes every total"] = ward()
-    print("| edit | rules | median ms | slowest ms | Python's CPU ms |\n|---|---|---|---|---|")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    options = webdriver.ChromeOptions()
+    options.binary_location, options.unhandled_prompt_behavior = shutil.which("chromium"), "accept"
+    for argument in ("--headless", "--no-sandbox", "--window-size=1366,900"):
+        options.add_argument(argument)
+    print("| edit | rules | median ms | slowest ms | Python's CPU ms | slowest |\n|---|---|---|---|---|---|")
+    service = webdriver.ChromeService(shutil.which("chromedriver"))
+    with webdriver.Chrome(options, service) as browser, tempfile.TemporaryDirectory() as folder:
         for name, (text, frame) in workloads.items():
-            measure(
-                browser.new_page(viewport={"width": 1366, "height": 768}), name, text, frame, Path(folder)
-            )
+            times = " | ".join(f"{ms:.0f}" for ms in measure(browser, text, frame, Path(folder)))
+            print(f"| {name} | {len(fuzzykb.KnowledgeBase(text).rules)} | {times} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import browsers
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,3 +49,10 @@ def clinic():
     )
     risk = (frame["sugar"] - 130) / 6 + 2.5 * (frame["smoker"] == "yes") + rng.logistic(size=count)
     return frame.assign(ill=(risk > 0).astype(int))
+
+
+@pytest.fixture(scope="session", params=browsers.BROWSERS)
+def browser(request, tmp_path_factory):
+    started = browsers.start(request.param, tmp_path_factory.mktemp("downloads"))
+    yield started
+    started.driver.quit()

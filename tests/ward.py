@@ -39,6 +39,13 @@ def with_markup(clinic):
     return clinic[[]].assign(**{NAME: clinic["sugar"], "kind": kinds, "<s>out": labels})
 
 
+def changed(text, reply):
+    """The text after the workbench's changes, made as its editor makes them."""
+    for change in sorted(reply["changes"], key=lambda change: change["from"])[::-1]:
+        text = text[: change["from"]] + change["insert"] + text[change["to"] :]
+    return text
+
+
 def points(clinic, start=100, full=140):
     """The lead of `sick` over `well`, worked out without the engine."""
     return (

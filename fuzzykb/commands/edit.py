@@ -8,9 +8,9 @@ import click
 
 from fuzzykb import rulebases
 from fuzzykb.api.knowledge_base import load
-from fuzzykb.commands.histories import history_options, read_data_or_histories
+from fuzzykb.commands.histories import history_options, read_data_and_options
 from fuzzykb.commands.output import emit, say
-from fuzzykb.commands.reading import data_options
+from fuzzykb.commands.reading import data_options, refuse_without_table
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.language import RuleFileError
 from fuzzykb.model import RuleBase
@@ -38,11 +38,20 @@ def command(rules: str, port: int, no_browser: bool, **options: Any) -> None:
     require_extra()
     from fuzzykb.workbench.bench import Bench
     from fuzzykb.workbench.server import Server
+    from fuzzykb.workbench.table import PatientTable
 
     model = RuleBase()
     with contextlib.suppress(RuleFileError):  # the page shows the errors, and is the place to mend them
         model = load(rules).model
-    server = Server(Bench(rules, read_data_or_histories(options, model), options["target"]), port)
+    table = None
+    if options["data"] is None:
+        refuse_without_table(options, "--data")
+    else:
+        frame, stated = read_data_and_options(options, model)
+        table = PatientTable(frame, options["target"], **stated)
+        if model.outputs:
+            table.require_options_fit(model)
+    server = Server(Bench(rules, table), port)
     emit(server.address + "\n")
     say(["Keep this address to yourself: it gives access to the patients. Ctrl+C ends the workbench."])
     server.run(open_browser=not no_browser)

@@ -72,6 +72,11 @@ def read_data_or_histories(options: dict[str, Any], *models: RuleBase) -> pd.Dat
         return read_optional_data(options, *models)
     from fuzzykb.api.patient_tables import patient_table
 
-    stated = _stated(options)
-    frame = read_data(options["data"], options, _expected(stated, models[-1]))
+    frame, stated = read_data_and_options(options, models[-1])
     return patient_table(frame, list(models), options["target"], stated)
+
+
+def read_data_and_options(options: dict[str, Any], model: RuleBase) -> tuple[pd.DataFrame, HistoryOptions]:
+    """The same table as it is in the file, and the options that are yet to be applied."""
+    stated = _stated(options)
+    return read_data(options["data"], options, _expected(stated, model)), stated

@@ -19,10 +19,11 @@ _MOST_VALUES = 20
 
 @dataclass(frozen=True)
 class Section:
-    """Rows line up as columns, except a row of one cell, which is a sentence."""
+    """Rows line up as columns, except a row of one cell, which is a sentence. A page shows their `headings`."""
 
     title: str
     rows: list[Row] = field(default_factory=list)
+    headings: Row = ()
 
 
 def arrange(
@@ -121,7 +122,8 @@ def _output_sections(output: OutputFacts, every_rule: bool, suffix: str) -> list
         parts: list[Row] = [(f"  {text}", span_text(span)) for text, span in output.parts.items()]
         sections = [Section(f"Formula{suffix}", [(f"{output.name} = {output.formula}",), *parts])]
     elif output.reasoning == Reasoning.POINTS and shown:
-        sections = [Section(f"Points{suffix}", [row for rule in shown for row in _points_rows(rule)])]
+        points = [row for rule in shown for row in _points_rows(rule)]
+        sections = [Section(f"Points{suffix}", points, ("Rule", "Condition", "Holds", "Points"))]
     elif has_long_formulas(output) and output.scores and output.rule != OTHERWISE and not every_rule:
         shown = [rule for rule in output.rules if rule.name != OTHERWISE]
         sections = [Section(f"Rules and their scores{suffix}", weight_rows(output, shown))]

@@ -1,12 +1,9 @@
 """What the page can ask. It sends its whole text each time, so the server keeps no edit that could go stale."""
 
-from collections.abc import Hashable
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.patient_tables import identifiers_of
@@ -15,69 +12,90 @@ from fuzzykb.engine import Engine
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.language import Problem, RuleFileError, Source
-from fuzzykb.report.patient import numbers_of
-from fuzzykb.tables.profiling.fingerprint import TableFingerprint
-from fuzzykb.workbench import changes_pane, saved_file
+from fuzzykb.language.insertions import INPUTS, Insertions
+from fuzzykb.language.source import Fix
+from fuzzykb.language.variable_lines import variable_lines
+from fuzzykb.model import Input
+from fuzzykb.workbench import changes_pane
+from fuzzykb.workbench.both_texts import both_texts
 from fuzzykb.workbench.difference import Difference
+from fuzzykb.workbench.downloads import page_for
 from fuzzykb.workbench.draft import Draft
+from fuzzykb.workbench.edits import applied, changes_for
 from fuzzykb.workbench.handles import Move, edit_for
+from fuzzykb.workbench.new_rule import Clause, RuleParts, new_rule
 from fuzzykb.workbench.patient_pane import PatientPane, ShownPatient
+from fuzzykb.workbench.quick_fixes import QuickFixes
+from fuzzykb.workbench.saved_file import SavedFile
+from fuzzykb.workbench.table import PatientTable
 from fuzzykb.workbench.terms_pane import terms_pane
+from fuzzykb.workbench.vocabulary import entry_for, vocabulary
 
 Reply = dict[str, Any]
 
 
 class Bench:
-    """One rule file and one table, which is read once. Only `check` may run beside another call."""
+    """One rule file and one table. Only `check` and `download` may run beside another call.
 
-    def __init__(
-        self, path: FilePath, frame: pd.DataFrame | None = None, target: Hashable | None = None
-    ) -> None:
-        self.path, self.frame, self._target = Path(path).absolute(), frame, target
-        self._draft = lru_cache(4)(self._load)
-        self._difference = lru_cache(1)(lambda old, new: Difference(old, new, self._identifiers))
-        self._fingerprint = TableFingerprint(frame)
-        saved = self._saved()[0]
-        if saved and saved.misfit:
-            raise FuzzyKBError(saved.misfit)
-        inputs = saved.model.inputs if saved else ()
-        self._identifiers = None if frame is None else identifiers_of(frame, inputs)
+    A call that edits the text gives its `changes`, which the page then makes.
+    """
+
+    def __init__(self, path: FilePath, table: PatientTable | None = None) -> None:
+        self.file, self.table = SavedFile(Path(path).absolute()), table
+        self._draft = lru_cache(8)(self._load)
+        saved = self._saved()
+        identifiers = identifiers_of(table.frame, saved.model.inputs if saved else ()) if table else None
+        self._difference = lru_cache(1)(lambda old, new: Difference(old, new, identifiers))
 
     def open(self) -> Reply:
-        return saved_file.read(self.path)._asdict()
+        return {**self.file.read()._asdict(), "file": self.file.path.name}
 
-    def save(self, text: str, version: str) -> Reply:
-        if not isinstance(self._draft(text), Draft):
-            raise FuzzyKBError("the text has errors, and a file with errors gives no answers.")
-        return saved_file.save(self.path, text, version)._asdict()
+    def save(self, text: str, version: str | None, keep_copy: bool = False) -> Reply:
+        self._loaded(text)
+        copy = self.file.save(text, version, keep_copy)
+        return {**self.open(), "copy": copy and copy.name}
+
+    def save_as(self, text: str, name: str) -> Reply:
+        """A text with errors is taken too, since no file that worked is replaced."""
+        self.file.save_as(text, name.strip())
+        self._draft.cache_clear()
+        return self.open()
+
+    def compare(self, text: str) -> Reply:
+        theirs, version = self.file.read()
+        return {"html": both_texts(text, theirs), "version": version}
 
     def view(
         self,
         text: str,
         patient: dict[str, Any] | None = None,
-        everyone: bool = False,
+        among: str = "changed",
         page: int = 0,
         move: dict[str, Any] | None = None,
     ) -> Reply:
-        """Every pane for this text, after any `move`, whose `edit` the page then makes too."""
-        edit, text = self._moved(text, Move(**move)) if move else (None, text)
-        draft, (saved, version) = self._draft(text), self._saved()
-        if not isinstance(draft, Draft):
-            return {"version": version, "errors": [asdict(problem) for problem in draft]}
-        difference = self._difference(saved, draft)
-        chosen = PatientPane(draft, saved, self.frame, ShownPatient(**patient or {}))
-        learned_here = self._fingerprint.was_used_for(draft.model)
-        numbers = numbers_of(draft.model, chosen.explanation) if chosen.explanation else {}
+        """Every pane for this text, after any `move`."""
+        fixes = self._moving(text, Move(**move)) if move else []
+        draft, saved = self._draft(applied(text, fixes)), self._saved()
+        reply = {"version": self.file.version(), "changes": changes_for(text, fixes)}
+        if isinstance(draft, RuleFileError):
+            columns = self.table.spare_beside(draft.variables) if self.table else []
+            names = vocabulary(draft.variables, saved.model.conditions if saved else (), columns)
+            return {**reply, "errors": QuickFixes(draft, self.table, columns).errors(), "names": names}
+        model, difference = draft.model, self._difference(saved, draft)
+        chosen = PatientPane(draft, saved, ShownPatient(**patient or {}))
+        learned_here = bool(self.table and self.table.fingerprint.was_used_for(model))
         return {
-            "version": version,
+            **reply,
             "errors": [],
-            "edit": edit,
+            "names": vocabulary(
+                model.variables.values(), model.conditions, draft.fitted.spare if draft.fitted else []
+            ),
             "firings": chosen.firings(),
-            "charts": terms_pane(draft, saved, numbers, chosen.output_sets()),
+            "charts": terms_pane(draft, saved, chosen.marks(), chosen.output_sets()),
             "form": chosen.form(),
             "panes": {
-                "summary": changes_pane.summary(saved, draft, difference, bool(learned_here)),
-                "list": changes_pane.patient_list(draft, difference, everyone, page),
+                "summary": changes_pane.summary(saved, draft, difference, learned_here),
+                "list": changes_pane.patient_list(draft, difference, among, page),
                 "verdict": chosen.verdict(),
                 "reasons": chosen.reasons(),
             },
@@ -89,39 +107,68 @@ class Bench:
         if not isinstance(draft, Draft):
             return {"findings": [], "unsettled": []}
         coverage = draft.cohort.coverage() if draft.cohort else None
-        report = review(draft.model, Engine(draft.model), self.path.name, coverage)
+        report = review(draft.model, Engine(draft.model), draft.name, coverage)
         return {"findings": [asdict(finding) for finding in report.findings], "unsettled": report.unsettled}
 
-    def _load(self, text: str) -> Draft | list[Problem]:
+    def describe(self, column: str) -> Reply:
+        """A column's entry in the vocabulary, as it would be once declared."""
+        return entry_for(self._input_for(column))
+
+    def declare(self, text: str, column: str) -> Reply:
+        fix = Insertions(self._source(text)).after(INPUTS, variable_lines(self._input_for(column)))
+        return {"changes": changes_for(text, [fix])}
+
+    def add_rule(self, text: str, clauses: list[dict[str, str]], **parts: Any) -> Reply:
+        draft, chosen = self._loaded(text), RuleParts([Clause(**clause) for clause in clauses], **parts)
+        fixes = new_rule(draft.source, draft.model, chosen, self._input_for)
         try:
-            return Draft(
-                KnowledgeBase(Source(text, self.path.name, self.path.resolve().parent)),
-                self.frame,
-                self._target,
-            )
+            KnowledgeBase(self._source(applied(text, fixes)))
         except RuleFileError as error:
-            return error.problems
-        except FuzzyKBError as error:
-            return [Problem(1, 1, 1, str(error).partition(" If `")[0])]
+            raise FuzzyKBError(error.problems[0].message) from None
+        return {"changes": changes_for(text, fixes)}
 
-    def _saved(self) -> tuple[Draft | None, str | None]:
+    def add_case(self, text: str, patient: dict[str, Any]) -> Reply:
+        draft = self._loaded(text)
+        case = PatientPane(draft, None, ShownPatient(**patient)).as_case()
+        return {"changes": changes_for(text, [Insertions(draft.source).at_end(case.splitlines())])}
+
+    def download(self, text: str, kind: str) -> Reply:
+        page = page_for(kind, self._loaded(text), self.table.target if self.table else None)
+        return {"name": f"{self.file.path.stem}-{kind}.html", "text": page}
+
+    def _source(self, text: str) -> Source:
+        return Source(text, self.file.path.name, self.file.path.resolve().parent)
+
+    def _load(self, text: str) -> Draft | RuleFileError:
+        source = self._source(text)
         try:
-            text, version = saved_file.read(self.path)
-        except FuzzyKBError:
-            return None, None
-        draft = self._draft(text)
-        return draft if isinstance(draft, Draft) else None, version
+            return Draft(source, self.table)
+        except RuleFileError as error:
+            return error
+        except FuzzyKBError as error:
+            return RuleFileError(source, [Problem(1, 1, 1, str(error).partition(" If `")[0])])
 
-    def _moved(self, text: str, move: Move) -> tuple[Reply | None, str]:
+    def _loaded(self, text: str) -> Draft:
         draft = self._draft(text)
-        if not isinstance(draft, Draft) or draft.knowledge.text != text:
-            return None, text
-        if (edit := edit_for(draft.knowledge, move)) is None:
-            return None, text
-        start, end, number = edit
-        moved = text[:start] + number + text[end:]
-        if not isinstance(self._draft(moved), Draft):  # the term would have no width
-            return None, text
-        # A browser counts in UTF-16, where an emoji takes two places.
-        start, end = (len(text[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in (start, end))
-        return {"from": start, "to": end, "insert": number}, moved
+        if isinstance(draft, RuleFileError):
+            first = draft.problems[0]
+            raise FuzzyKBError(f"line {first.line} has an error. {first.message}")
+        return draft
+
+    def _saved(self) -> Draft | None:
+        try:
+            draft = self._draft(self.file.read().text)
+        except FuzzyKBError:
+            return None
+        return draft if isinstance(draft, Draft) else None
+
+    def _input_for(self, column: str) -> Input:
+        if self.table is None:
+            raise FuzzyKBError(f'"{column}" is not declared, and there is no table.')
+        return self.table.input_for(column)
+
+    def _moving(self, text: str, move: Move) -> list[Fix]:
+        draft = self._draft(text)
+        fix = edit_for(draft.model, move) if isinstance(draft, Draft) and draft.text == text else None
+        # A move may leave the term with no width.
+        return [fix] if fix and isinstance(self._draft(fix.applied_to(text)), Draft) else []

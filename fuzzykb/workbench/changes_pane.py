@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from fuzzykb.diff.patients import Answer, Detection, Moved, answer_text
+from fuzzykb.model import Status
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.positive import positive_class
 from fuzzykb.report.pages import render
+from fuzzykb.report.wrapping import least_widths
 from fuzzykb.workbench.difference import Difference
 from fuzzykb.workbench.draft import Draft
 
@@ -17,7 +21,7 @@ class Line:
     """One patient in the list. `verdict` says whether the answer is right, where that is known."""
 
     row: int
-    identifier: str | None
+    name: str
     truth: str
     was: str
     now: str
@@ -39,6 +43,9 @@ def summary(saved: Draft | None, draft: Draft, difference: Difference, learned_h
         broken=[case for case in failing if case.name not in failed_before],
         still_failing=[case for case in failing if case.name in failed_before],
         learned_here=learned_here,
+        absent=draft.absent,
+        statuses=_statuses(draft),
+        statuses_before=_statuses(saved) if difference.is_compared else {},
     )
 
 
@@ -50,16 +57,29 @@ def _of_interest(draft: Draft, detections: list[Detection]) -> list[Detection]:
     return [detections[positive_class(output, [found.patients for found in detections])]]
 
 
-def patient_list(draft: Draft, difference: Difference, everyone: bool, page: int) -> str:
-    """A page of the patients whose answer changed, or of them all."""
+def _statuses(draft: Draft | None) -> dict[str, int]:
+    """How many patients have each status for the last output."""
+    counts = np.bincount(draft.cohort.run.outcomes[-1].status) if draft and draft.cohort else ()
+    return {Status(at).word: int(count) for at, count in enumerate(counts) if count}
+
+
+def patient_list(draft: Draft, difference: Difference, among: str, page: int) -> str:
+    """A page of the patients. `among` is "changed", "everyone", or a status of the last output."""
     if draft.cohort is None:
         return ""
-    count = draft.cohort.size if everyone else difference.entries
+    statuses = draft.cohort.run.outcomes[-1].status
+    wanted = [status for status in Status if among in (status.word, "everyone")]
+    rows = np.flatnonzero(np.isin(statuses, wanted))
+    count = difference.entries if among == "changed" else len(rows)
     page = max(0, min(page, (count - 1) // PAGE))
     shown = range(page * PAGE, min(count, (page + 1) * PAGE))
-    patients = (difference.everyone if everyone else difference.changed)(shown.start, shown.stop)
+    if among == "changed":
+        patients = difference.changed(shown.start, shown.stop)
+    else:
+        patients = difference.answers(rows[shown.start : shown.stop])
     lines = [_line(draft, patient) for patient in patients]
-    return render("list.html", __package__, lines=lines, page=page, shown=shown, count=count)
+    widths = least_widths((line.name, line.was, line.now, line.truth, line.cause) for line in lines)
+    return render("list.html", __package__, lines=lines, widths=widths, page=page, shown=shown, count=count, among=among)
 
 
 def _line(draft: Draft, patient: Moved) -> Line:
@@ -74,7 +94,7 @@ def _line(draft: Draft, patient: Moved) -> Line:
     was = "" if patient.old == patient.new else text(patient.old)
     cause = listed(patient.responsible, most=3)
     label = "" if truth is None else show(truth)
-    return Line(patient.row, patient.identifier, label, was, text(patient.new), verdict, cause)
+    return Line(patient.row, patient.identifier or f"Row\u00a0{patient.row}", label, was, text(patient.new), verdict, cause)
 
 
 def _rounded(answer: Answer, patient: Moved) -> Answer:

@@ -38,11 +38,11 @@ class Difference:
             start, stop = start - len(rows), stop - len(rows)
         return found
 
-    def everyone(self, start: int, stop: int) -> list[Moved]:
+    def answers(self, rows: Integers) -> list[Moved]:
         """Some rows of the table, with their answers for the last output."""
         assert self._runs
-        last, rows, found = self._runs[1].outcomes[-1], np.arange(start, stop), {}
-        for at in range(start, stop):
+        last, found = self._runs[1].outcomes[-1], {}
+        for at in rows.tolist():
             answer, identifier = answer_at(last, at), self._identifiers[at] if self._identifiers else None
             found[at + 1] = Moved(at + 1, identifier, last.output.name, answer, answer, [])
         for shift in (shift for shift in self._shifts if shift.after is last):

@@ -1,36 +1,60 @@
 """One text that loads, and what it says of the table."""
 
-from collections.abc import Hashable
 from functools import cached_property
 
 import pandas as pd
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.api.patient_tables import histories_in
 from fuzzykb.checks import CaseResult
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.history.patient import PatientHistory
+from fuzzykb.language import Source
 from fuzzykb.report.charts import Charts
 from fuzzykb.report.cohort import Cohort
+from fuzzykb.tables.histories.table import HistoryTable
+from fuzzykb.workbench.table import Fitted, PatientTable
 
 
-class Draft:
-    """`misfit` says why the rules can't run on the table, as when an edit adds an input that it lacks."""
+class Draft(KnowledgeBase):
+    """`misfit` says why the rules can't run on the table, as when an input's unit doesn't suit its column."""
 
-    def __init__(self, knowledge: KnowledgeBase, frame: pd.DataFrame | None, target: Hashable | None) -> None:
-        self.knowledge, self.model = knowledge, knowledge.model
+    def __init__(self, source: Source, table: PatientTable | None) -> None:
+        super().__init__(source)
+        self.fitted: Fitted | None = None
         self.cohort: Cohort | None = None
         self.misfit: str | None = None
         try:
-            self.cohort = None if frame is None else Cohort(self.model, frame, target)
+            if table:
+                self.fitted = table.fitted(self.model)
+                self.cohort = Cohort(self.model, self.fitted.frame, table.target)
         except FuzzyKBError as error:
             self.misfit = str(error)
 
     @cached_property
     def cases(self) -> list[CaseResult]:
-        return self.knowledge.test()
+        return self.test()
 
     @cached_property
     def charts(self) -> Charts:
         return Charts(self.model, self.cohort)
+
+    @property
+    def absent(self) -> dict[str, str | None]:
+        return self.fitted.absent if self.fitted else {}
+
+    def patient_at(self, row: int) -> pd.DataFrame | PatientHistory:
+        """The table's patient on a row, from 1."""
+        if self.fitted is None:
+            raise FuzzyKBError(self.misfit or "there is no table.")
+        frame = self.fitted.frame
+        if not 1 <= row <= len(frame):
+            raise FuzzyKBError(f"the table's patients are rows 1 to {len(frame):,}.")
+        return self._histories.patient_at(row - 1) if self._histories else frame.iloc[[row - 1]]
+
+    @cached_property
+    def _histories(self) -> HistoryTable | None:
+        return histories_in(self.fitted.frame, self.model) if self.fitted else None
 
     def truth(self, row: int) -> tuple[str, object] | None:
         """The judged output's name and a patient's true class, where the table has one."""

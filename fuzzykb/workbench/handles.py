@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.model import Term
+from fuzzykb.language.source import Fix
+from fuzzykb.model import RuleBase, Term
 from fuzzykb.model.names import decimals_in, show
 from fuzzykb.model.variables import SHAPES
 from fuzzykb.program.shapes import membership
@@ -61,9 +61,9 @@ def handles(term: Term) -> list[Handle]:
     return found
 
 
-def edit_for(knowledge: KnowledgeBase, move: Move) -> tuple[int, int, str] | None:
-    """The stretch of text to replace and the number to put there, or None if nothing moves."""
-    variable = knowledge.model.variables.get(move.variable)
+def edit_for(model: RuleBase, move: Move) -> Fix | None:
+    """The one number to rewrite, or None if nothing moves."""
+    variable = model.variables.get(move.variable)
     term = next((term for term in variable.terms if term.name == move.term), None) if variable else None
     own = handles(term) if term and term.spans else []  # a term from another file is not in this text
     handle = next((handle for handle in own if handle.index == move.index), None)
@@ -77,7 +77,9 @@ def edit_for(knowledge: KnowledgeBase, move: Move) -> tuple[int, int, str] | Non
     value = _held(value, handle, own, move.step)
     if value == handle.value:
         return None
-    return *knowledge.model.variables[move.variable].term(move.term).spans[move.index], show(float(value))
+    return Fix(
+        "replace", *model.variables[move.variable].term(move.term).spans[move.index], show(float(value))
+    )
 
 
 def _held(value: float, handle: Handle, own: list[Handle], step: float) -> float:

@@ -3,18 +3,17 @@
 import re
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
-
-from fuzzykb.api.patient_tables import histories_in
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.explanation import Explanation
+from fuzzykb.explanation.facts import ValueFacts
 from fuzzykb.explanation.layout import Section
-from fuzzykb.explanation.numbers import degree_text, span_text
+from fuzzykb.explanation.numbers import degree_text, number_text, span_text
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State, plain
 from fuzzykb.model.names import show
 from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.report.pages import render
+from fuzzykb.report.plots import Mark, marks_of
 from fuzzykb.workbench.draft import Draft
 
 
@@ -30,10 +29,8 @@ class ShownPatient:
 class PatientPane:
     """Without an `explanation`, `problem` says why there is none."""
 
-    def __init__(
-        self, draft: Draft, saved: Draft | None, frame: pd.DataFrame | None, choice: ShownPatient
-    ) -> None:
-        self._draft, self._saved, self._frame, self._choice = draft, saved, frame, choice
+    def __init__(self, draft: Draft, saved: Draft | None, choice: ShownPatient) -> None:
+        self._draft, self._saved, self._choice = draft, saved, choice
         self._cells: dict[str, object] = dict(choice.typed)
         self.explanation: Explanation | None = None
         self.problem = ""
@@ -45,24 +42,38 @@ class PatientPane:
     def _explain(self, draft: Draft) -> tuple[dict[str, object], Explanation]:
         names, row, typed = [v.name for v in draft.model.inputs], self._choice.row, self._choice.typed
         cells: dict[str, object] = {}
-        if row is not None and self._frame is not None:
-            if not 1 <= row <= len(self._frame):
-                raise FuzzyKBError(f"the table's patients are rows 1 to {len(self._frame):,}.")
-            histories = histories_in(self._frame, draft.model)
-            patient = histories.patient_at(row - 1) if histories else self._frame.iloc[[row - 1]]
-            cells = dict(zip(names, draft.knowledge.cells_of(patient), strict=True))
+        if row is not None:
+            patient = draft.patient_at(row)
+            cells = dict(zip(names, draft.cells_of(patient), strict=True))
             if not typed:
-                return cells, draft.knowledge.explain(patient)
+                return cells, draft.explain(patient)
         cells |= {name: typed[name] for name in names if name in typed}
-        return cells, draft.knowledge.explain(cells)
+        return cells, draft.explain(cells)
+
+    def as_case(self) -> str:
+        if self.explanation is None:
+            raise FuzzyKBError(self.problem)
+        return self._draft.as_case(self._cells)
+
+    def marks(self) -> dict[str, Mark]:
+        return marks_of(self._draft.model, self.explanation) if self.explanation else {}
 
     def output_sets(self) -> dict[str, OutputSet]:
         has_sets = any(output.reasoning == "mamdani" for output in self._draft.model.outputs)
-        return self._draft.knowledge.output_sets(self._cells) if has_sets and self.explanation else {}
+        return self._draft.output_sets(self._cells) if has_sets and self.explanation else {}
 
-    def form(self) -> str:
-        fields = [(v, _field_text(v, self._cells.get(v.name))) for v in self._draft.model.inputs]
-        return render("form.html", __package__, fields=fields)
+    def form(self) -> list[dict[str, str]]:
+        """Each input's field, and its `reading` where the rules took something else than it shows."""
+        facts = {value.name: value for value in self.explanation.values} if self.explanation else {}
+        return [
+            {
+                "html": render(
+                    "field.html", __package__, variable=v, text=_field_text(v, self._cells.get(v.name))
+                ),
+                "reading": _reading(facts[v.name]) if facts else "",
+            }
+            for v in self._draft.model.inputs
+        ]
 
     def verdict(self) -> str:
         is_row = self._choice.row is not None and not self._choice.typed and self.explanation
@@ -72,6 +83,7 @@ class PatientPane:
             model=self._draft.model,
             explanation=self.explanation,
             problem=self.problem,
+            absent=self._draft.absent if self._choice.row is not None else {},
             before=self._before(),
             truth=self._draft.truth(self._choice.row or 0) if is_row else None,
             is_altered=self._choice.row is not None and bool(self._choice.typed),
@@ -112,6 +124,14 @@ def _field_text(variable: Input, cell: object) -> str:
     if variable.categories and state == State.KNOWN:
         return show(variable.categories[int(value)].label)
     return "" if plain(cell) is None else show(plain(cell))
+
+
+def _reading(facts: ValueFacts) -> str:
+    if facts.note == "assumed":
+        return f"assumed {facts.value_label or show(facts.value)}"
+    if facts.converted and (facts.bounds or facts.value is not None):
+        return f"read as {span_text(facts.bounds) if facts.bounds else number_text(float(facts.value or 0))}"
+    return f"read as {facts.note}" if facts.given and facts.note and not facts.bounds else ""
 
 
 def _for_page(section: Section) -> Section:

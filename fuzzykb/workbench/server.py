@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import mimetypes
 import secrets
 import socket
 import threading
@@ -19,6 +20,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.model import Status
 from fuzzykb.report.pages import render
 from fuzzykb.workbench.bench import Bench, Reply
 from fuzzykb.workbench.guard import Guard
@@ -54,10 +56,16 @@ class Server:
 
 
 def _routes(bench: Bench) -> list[Route | Mount]:
-    rows = 0 if bench.frame is None else len(bench.frame)
-    page = render("page.html", __package__, file=bench.path.name, rows=rows, keywords=keywords())
-    # A long search for findings has a turn of its own, so that it holds up no edit.
-    editing, checking = asyncio.Lock(), asyncio.Lock()
+    # Windows' registry may call these plain text, which a browser refuses.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    rows, statuses = len(bench.table.frame) if bench.table else 0, [status.word for status in Status]
+    name = bench.file.path.name
+    page = render("page.html", __package__, file=name, rows=rows, statuses=statuses, keywords=keywords())
+    # A long search for findings, or a report, has a turn of its own, so that it holds up no edit.
+    editing, checking, downloading = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
+    file_jobs = bench.open, bench.save, bench.save_as, bench.compare
+    text_jobs = bench.view, bench.describe, bench.declare, bench.add_rule, bench.add_case
 
     def action(name: str, job: Callable[..., Reply], turn: asyncio.Lock) -> Route:
         async def respond(request: Request) -> Response:
@@ -74,8 +82,9 @@ def _routes(bench: Bench) -> list[Route | Mount]:
 
     return [
         Route("/", lambda request: HTMLResponse(page)),
-        *(action(job.__name__, job, editing) for job in (bench.open, bench.view, bench.save)),
+        *(action(job.__name__, job, editing) for job in (*file_jobs, *text_jobs)),
         action("check", bench.check, checking),
+        action("download", bench.download, downloading),
         Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
         Mount("/codemirror", StaticFiles(directory=_codemirror())),
     ]

@@ -1,32 +1,23 @@
-"""The report's figures, with handles over them."""
+"""The report's charts, with handles over them."""
 
 import math
-from functools import lru_cache
-
-from markupsafe import Markup
 
 from fuzzykb.model import Term
 from fuzzykb.program.merged_set import OutputSet
 from fuzzykb.report.charts import MOST_CHARTS, Chart
-from fuzzykb.report.drawing import as_svg
 from fuzzykb.report.pages import render
-from fuzzykb.report.term_figure import FRAME, TOP, term_figure
+from fuzzykb.report.plots import TOP, Mark, plot_of
 from fuzzykb.workbench.draft import Draft
 from fuzzykb.workbench.handles import Handle, handles, step_for
 
 # About the reach of a handle, as a share of the axis and as a degree.
-_APART_ALONG, _APART_UP = 0.02, 0.14
-
-
-@lru_cache(4 * MOST_CHARTS)
-def _drawn(chart: Chart) -> Markup:
-    return as_svg(term_figure(chart, titled=False))
+_APART_ALONG, _APART_UP = 0.03, 0.15
 
 
 def _placed(chart: Chart) -> list[tuple[Term, Handle, tuple[float, float]]]:
     """Each handle's place and height. One that another would cover steps up or down, for the mouse to reach."""
     found: list[tuple[Term, Handle, tuple[float, float]]] = []
-    for term in chart.terms:
+    for term in (term for term in chart.terms if term.spans):  # one from another file is not in this text
         for handle in handles(term):
             place, height = min(max(chart.place(handle.position), 0), 1), handle.degree
             step = math.copysign(_APART_UP, 0.5 - height)
@@ -38,36 +29,32 @@ def _placed(chart: Chart) -> list[tuple[Term, Handle, tuple[float, float]]]:
 
 
 def terms_pane(
-    draft: Draft, saved: Draft | None, numbers: dict[str, float], sets: dict[str, OutputSet]
+    draft: Draft, saved: Draft | None, marks: dict[str, Mark], sets: dict[str, OutputSet]
 ) -> list[str]:
-    """A piece of HTML for each variable. `numbers` and `sets` are the chosen patient's."""
-    pieces, has_limits = [], False
+    """A piece of HTML for each variable. `marks` and `sets` are the chosen patient's."""
+    pieces = []
     for name in draft.charts.names[:MOST_CHARTS]:
         was = saved.model.variables.get(name) if saved else None
         chart = draft.charts.chart(name, saved.charts.axis(name) if saved and was else None)
-        has_limits |= bool(chart.limits)
         before = {(t.name, t.shape, h.index): h for t in (was.terms if was else ()) for h in handles(t)}
         pieces.append(
             render(
                 "chart.html",
                 __package__,
                 chart=chart,
-                drawing=_drawn(chart.shaded(sets.get(name))),
-                frame=FRAME,
+                plot=None if chart.categories else plot_of(chart.shaded(sets.get(name))),
                 top=TOP,
                 step=step_for(chart.axis),
                 handles=[
                     (t, h, before.get((t.name, t.shape, h.index)), *spot) for t, h, spot in _placed(chart)
                 ],
-                value=numbers.get(name),
+                mark=marks.get(name),
             )
         )
-    groups = draft.cohort.groups if draft.cohort else []
     key = render(
         "key.html",
         __package__,
-        groups=groups,
-        has_limits=has_limits,
+        groups=draft.cohort.groups if draft.cohort else [],
         is_shaded=bool(sets),
         drawn=len(pieces),
         wanted=len(draft.charts.names),

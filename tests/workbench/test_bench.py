@@ -2,12 +2,14 @@
 
 import re
 
+import pandas as pd
 import pytest
-from ward import MAMDANI, RULES, points
+from ward import MAMDANI, RULES, changed, points
 
-from fuzzykb import FuzzyKBError
+import fuzzykb
 from fuzzykb.model.variables import SHAPES
 from fuzzykb.workbench.bench import Bench
+from fuzzykb.workbench.table import PatientTable
 
 
 @pytest.mark.parametrize(
@@ -28,18 +30,68 @@ def test_a_move_changes_one_number_and_keeps_the_term_valid(file, before, index,
     namesake = "input other term high = rises(100, 140)\n"
     text, wanted = (namesake + RULES.replace("rises(100, 140)", shape) for shape in (before, after))
     move = {"variable": "sugar", "term": "high", "index": index, "step": 0.1, **how}
-    edit = Bench(file).view(text, move=move)["edit"]
-    assert (text[: edit["from"]] + edit["insert"] + text[edit["to"] :] if edit else text) == wanted
+    assert changed(text, Bench(file).view(text, move=move)) == wanted
 
 
-def test_an_input_that_the_table_lacks_gives_no_old_figures(file, clinic):
-    panes = Bench(file, clinic).view(RULES + "input age", {"row": 1})["panes"]
-    assert "no column" in panes["summary"] and "no column" in panes["verdict"]
+@pytest.mark.parametrize("declaration", ["input noyse", "input noyse optional", "input noyse date"])
+def test_an_input_that_the_table_lacks_is_blank_and_stops_nothing(file, clinic, declaration):
+    text = RULES + declaration
+    file.write_text(text, "utf-8")
+    view = Bench(file, PatientTable(clinic)).view(text, {"row": 1, "typed": {"smoker": "no"}})
+    for pane in ("summary", "verdict"):
+        assert "no column for noyse" in view["panes"][pane] and "noyse=noise" in view["panes"][pane]
+    assert "Sensitivity" in view["panes"]["summary"] and "The risk of sick" in view["panes"]["verdict"]
+    assert f'value="{clinic["sugar"][0]:g}"' in view["form"][0]["html"]
+
+
+def test_a_unit_that_does_not_suit_its_column_gives_no_old_figures(file, clinic):
+    bench = Bench(file, PatientTable(clinic, units={"sugar": "g/L"}))
+    panes = bench.view(RULES.replace("mg/dL", "kg"), {"row": 1})["panes"]
+    assert "no conversion" in panes["summary"] and "no conversion" in panes["verdict"]
     assert "Sensitivity" not in panes["summary"] and not panes["list"]
 
 
+def test_a_column_option_outlives_its_input(file, clinic):
+    bench = Bench(file, PatientTable(clinic.rename(columns={"sugar": "FPG"}), columns={"sugar": "FPG"}))
+    assert "no column" not in bench.view(RULES)["panes"]["summary"]
+    assert "no column for glucose" in bench.view(RULES.replace("sugar", "glucose"))["panes"]["summary"]
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_history_is_shown_and_may_lack_an_input(file, is_long):
+    file.write_text(text := fuzzykb.load("aki").text + "input potassium\n", "utf-8")
+    results = {"test": "creatinine", "value": [0.9, 3.4]} if is_long else {"creatinine": [0.9, 3.4]}
+    labs = pd.DataFrame({"mrn": 7, "taken": ["2024-03-01 08:00", "2024-03-02 08:00"], **results})
+    bench = Bench(file, PatientTable(labs, patient="mrn", time="taken"))
+    panes = bench.view(text, {"row": 2})["panes"]
+    assert "stage is 3" in panes["verdict"] and "2024-03-01 08:00" in panes["reasons"]
+    assert re.findall(r"no column for (\w+)", panes["summary"]) == ["potassium"]
+    assert all(
+        case.passed for case in fuzzykb.KnowledgeBase(changed(text, bench.add_case(text, {"row": 2}))).test()
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "reading"),
+    [("130", ""), ("1.3 g/L", "read as 130"), ("", "assumed 110"), ("7", "read as invalid")],
+)
+def test_the_form_says_how_a_value_was_taken(file, typed, reading):
+    view = Bench(file).view(
+        RULES.replace("to 400", "to 400 assume 110"), {"typed": {"sugar": typed, "smoker": "no"}}
+    )
+    assert view["form"][0]["reading"] == reading
+    assert ("110 assumed" in view["charts"][1]) == (not typed)
+
+
+def test_statuses_are_counted_and_listed(file, clinic):
+    text, far = RULES.replace("to 400", "to 400 seen 100 to 140"), (clinic["sugar"] - 120).abs() > 40
+    panes = Bench(file, PatientTable(clinic)).view(text, among="unfamiliar")["panes"]
+    assert f"{far.sum()} unfamiliar <b>(was 0)" in panes["summary"]
+    assert re.findall(r'data-row="(\d+)"', panes["list"]) == list(map(str, clinic.index[far] + 1))[:50]
+
+
 def test_a_value_typed_over_a_row_drops_its_label(file, clinic):
-    bench = Bench(file, clinic)
+    bench = Bench(file, PatientTable(clinic))
     assert "In the table" in bench.view(RULES, {"row": 1})["panes"]["verdict"]
     verdict = bench.view(RULES, {"row": 1, "typed": {"sugar": "50"}})["panes"]["verdict"]
     assert "ill is well" in verdict and "In the table" not in verdict
@@ -48,30 +100,21 @@ def test_a_value_typed_over_a_row_drops_its_label(file, clinic):
 
 def test_a_broken_or_empty_file_can_be_mended(file, clinic):
     file.write_text("rule", "utf-8")
-    bench = Bench(file, clinic)
+    bench = Bench(file, PatientTable(clinic))
     assert bench.view("rule")["errors"] and bench.view("")["errors"]
     assert "nothing to compare" in bench.view(RULES)["panes"]["summary"]
     bench.save(RULES, bench.open()["version"])
     assert file.read_text("utf-8") == RULES
 
 
-def test_a_second_tab_cannot_save_over_the_first_and_a_deleted_file_stays_so(file):
-    bench = Bench(file)
-    version = bench.open()["version"]
-    newer = bench.save(RULES + "# first\n", version)["version"]
-    with pytest.raises(FuzzyKBError, match="changed on disk"):
-        bench.save(RULES + "# second\n", version)
-    file.unlink()
-    with pytest.raises(FuzzyKBError, match="cannot read"):
-        bench.save(RULES, newer)
-    assert bench.view(RULES)["version"] is None
-
-
 def test_an_output_term_of_a_mamdani_file_moves(file, clinic):
     file.write_text(MAMDANI, "utf-8")
     move = {"variable": "dose", "term": "large", "index": 1, "step": 0.1, "position": 18.5}
-    reply = Bench(file, clinic).view(MAMDANI, {"row": 1}, move=move)
-    assert MAMDANI[: reply["edit"]["from"]].endswith("bell(14, ") and reply["edit"]["insert"] == "4.5"
+    reply = Bench(file, PatientTable(clinic)).view(MAMDANI, {"row": 1}, move=move)
+    assert (
+        MAMDANI[: reply["changes"][0]["from"]].endswith("bell(14, ")
+        and reply["changes"][0]["insert"] == "4.5"
+    )
     assert "much" in reply["panes"]["list"] and "Saved file" in reply["panes"]["verdict"]
 
 
@@ -84,24 +127,24 @@ def test_every_shape_is_drawn_and_each_of_its_points_moves(file, shape):
     assert indices
     for index in map(int, indices):
         move = {"variable": "sugar", "term": "high", "index": index, "step": 1, "steps": 1}
-        assert abs(int(bench.view(text, move=move)["edit"]["insert"]) - numbers[index]) == 1
+        assert abs(int(bench.view(text, move=move)["changes"][0]["insert"]) - numbers[index]) == 1
 
 
 def test_the_pages_of_the_list_hold_each_flipped_patient_once(file, clinic):
-    bench, text = Bench(file, clinic), RULES.replace("140", "300")
+    bench, text = Bench(file, PatientTable(clinic)), RULES.replace("140", "300")
     flipped = clinic.index[(points(clinic) > 0) != (points(clinic, full=300) > 0)] + 1
     pages = [bench.view(text, page=page)["panes"]["list"] for page in range(-(-len(flipped) // 50))]
     assert pages[1:] and re.findall(r'data-row="(\d+)"', "".join(pages)) == list(map(str, flipped))
 
 
 def test_a_renamed_output_is_not_passed_off_as_unchanged(file, clinic):
-    summary = Bench(file, clinic).view(re.sub(r"\bill\b", "state", RULES))["panes"]["summary"]
+    summary = Bench(file, PatientTable(clinic)).view(re.sub(r"\bill\b", "state", RULES))["panes"]["summary"]
     assert "not compared" in summary
     assert 'id="flipped">–<' in summary and "of 400" not in summary
 
 
 def test_swapped_class_codes_quote_the_saved_figures(file, clinic):
-    bench = Bench(file, clinic)
+    bench = Bench(file, PatientTable(clinic))
     saved = re.findall(r"<b>([\d.]+%)", bench.view(RULES)["panes"]["summary"])
     swapped = bench.view(RULES.replace("well = 0, sick = 1", "well = 1, sick = 0"))["panes"]["summary"]
     assert "detecting sick" in swapped and re.findall(r"from ([\d.]+%)", swapped) == saved
@@ -109,7 +152,7 @@ def test_swapped_class_codes_quote_the_saved_figures(file, clinic):
 
 def test_the_merged_set_follows_the_patient(file, clinic):
     file.write_text(MAMDANI, "utf-8")
-    bench = Bench(file, clinic)
+    bench = Bench(file, PatientTable(clinic))
     patients = {"row": 1}, {"typed": {"sugar": "110"}}, {"typed": {"sugar": "130"}}
     drawn = {bench.view(MAMDANI, patient)["charts"][2].partition("</svg>")[0] for patient in patients}
     assert len(drawn) == 3

@@ -1,171 +1,191 @@
-"""What a user does, in chromium."""
+"""Editing, and seeing what an edit does, in a browser."""
 
 import re
-from pathlib import Path
 
+import long_names
+import pytest
 from ward import CLASS, MARKUP, NAME, RULES, TERM, points, with_markup
+from workbench_page import append, becomes, handle, is_in_view, text_of, type_at_end
 
-
-def expect(locator):
-    from playwright.sync_api import expect  # not installed by the extra `test`
-
-    return expect(locator)
-
-
-def text_of(page):
-    page.wait_for_selector("body[aria-busy=false]")
-    return "\n".join(
-        page.locator(".cm-line").evaluate_all(
-            """lines => lines.map(line => [...line.childNodes]
-                .filter(part => !part.classList?.contains("note")).map(part => part.textContent).join(""))"""
-        )
-    )
-
-
-def append(page, line, text):
-    page.locator(".cm-line", has_text=line).click()
-    page.keyboard.press("End")
-    page.keyboard.type(text)
+import fuzzykb
 
 
 def test_a_drag_rewrites_one_number_shows_who_flipped_and_is_one_undo(visit, clinic):
-    page = visit(clinic)
-    box = page.get_by_role("slider", name="sugar high: full from").bounding_box()
-    page.mouse.move(box["x"] + 6, box["y"] + 6)
-    page.mouse.down()
-    for shift in (30, 50, 70):
-        page.mouse.move(box["x"] + shift, box["y"])
-        text = text_of(page)
-    page.mouse.up()
+    page, text = visit(clinic), RULES
+    page.mouse().click_and_hold(handle(page, "sugar high: full from")).perform()
+    for _ in range(3):
+        page.mouse().move_by_offset(22, 0).perform()
+        text = page.until(lambda was=text: (now := text_of(page)) != was and now)
+    page.mouse().release().perform()
     full = int(re.search(r"rises\(100, (\d+)\)", text)[1])
     assert full > 162 and text == RULES.replace("140", str(full))
 
     was, now, ill = points(clinic) > 0, points(clinic, full=full) > 0, clinic["ill"] == 1
-    expect(page.locator("#flipped")).to_have_text(str((was != now).sum()))
+    assert page.texts("#flipped") == [str((was != now).sum())]
     for title, among, right in (("Sensitivity", ill, True), ("Specificity", ~ill, False)):
-        figures = re.findall(r"[\d.]+%", page.locator(".tile", has_text=title).inner_text())
+        figures = re.findall(r"[\d.]+%", page.find(".tile", title).text)
         assert figures == [f"{(said[among] == right).mean():.1%}" for said in (now, was)]
-    expect(page.locator("#summary")).to_contain_text("Case “raised” now fails")
-    expect(page.locator(".note.finding")).to_contain_text('Case "raised" fails')
+    page.find("#summary", "Case “raised” now fails")
 
     at = clinic.index[was != now][1]
-    page.get_by_role("button", name=f"Row {at + 1}", exact=True).click()
-    expect(page.locator("#verdict")).to_contain_text(
-        re.compile("ill is well.*Saved file: .* so ill is sick", re.DOTALL)
-    )
-    expect(page.locator("[data-name=sugar]")).to_have_value(f"{clinic['sugar'][at]:g}")
-    assert page.evaluate("document.documentElement.scrollHeight") <= 768
+    page.click(f"[data-key='row {at + 1}']")
+    page.find("body[aria-busy=false]")
+    assert re.search("ill is well.*Saved file: .* so ill is sick", page.texts("#verdict")[0])
+    assert page.find("[data-name=sugar]").get_property("value") == f"{clinic['sugar'][at]:g}"
+    assert page.run("return document.documentElement.scrollHeight") <= 800
+    page.press("CONTROL+z")
+    becomes(page, RULES)
+    assert page.texts("#flipped") == ["0"]
 
-    page.get_by_role("button", name="Undo").click()
-    assert text_of(page) == RULES
-    expect(page.locator("#flipped")).to_have_text("0")
+
+def test_the_nearest_point_takes_a_press(visit, file):
+    terms = "  term low = triangle(60, 80, 100)\n  term mid = triangle(61, 83, 104)\n  term high"
+    file.write_text(RULES.replace("  term high", terms), "utf-8")
+    page = visit()
+    for point in page.all("[role=slider]"):
+        page.mouse().move_to_element(point).click().perform()
+        assert page.driver.switch_to.active_element == point
 
 
 def test_the_keyboard_alone_edits_and_saves(visit, clinic, file):
     page = visit(clinic)
-    for _ in range(4):  # the findings, the text, and two points
-        page.keyboard.press("Tab")
-    expect(page.get_by_role("slider", name="sugar high: full from")).to_be_focused()
-    for key in ("ArrowLeft", "ArrowLeft", "PageDown", "Control+s"):
-        page.keyboard.press(key)
-    expect(page.locator("#state")).to_have_text("Saved")
-    assert file.read_text("utf-8") == RULES.replace("140", "128")
-    expect(page.locator("#summary")).to_contain_text("same as the saved file")
+    wanted = handle(page, "sugar high: full from")
+    for _ in range(12):
+        if page.driver.switch_to.active_element != wanted:
+            page.press("TAB")
+    page.press("ARROW_LEFT", "ARROW_LEFT", "PAGE_DOWN", "CONTROL+s")
+    page.until(lambda: file.read_text("utf-8") == RULES.replace("140", "128"), lambda: text_of(page))
+    page.find("#state", "Saved")
+    page.find("#summary", "same as the saved file")
     assert [path.name for path in file.parent.iterdir()] == [file.name]
 
 
-def test_an_error_stands_by_its_line_makes_results_stale_and_is_not_saved(visit, clinic, file):
+def test_an_error_is_in_view_and_named_and_is_not_saved(visit, clinic, file):
+    text = RULES + "# filler\n" * 80 + "input age"
+    file.write_text(text + " oops", "utf-8")
     page = visit(clinic)
-    append(page, "input smoker", " oops")
-    expect(page.locator(".cm-line:has(.is-wrong) + .note.error")).to_contain_text('"oops"')
-    expect(page.locator(".stale-mark")).to_have_text(["Stale: the text has an error"] * 3)
-    page.keyboard.press("Control+s")
-    expect(page.get_by_role("alert")).to_contain_text("Not saved")
-    assert file.read_text("utf-8") == RULES
-    for _ in " oops":
-        page.keyboard.press("Backspace")
-    expect(page.locator(".stale-mark")).to_have_text([""] * 3)
-    expect(page.locator(".note.error")).to_have_count(0)
+    page.until(lambda: is_in_view(page, ".note.error"))
+    page.find("#first-error", 'Line 95: "oops"')
+    assert page.texts(".stale-mark") == ["Stale: the text has an error"] * 3
+    append(page, "input age", "")
+    page.press(*["BACKSPACE"] * 5)
+    page.gone(".note.error, #first-error")
+    assert page.texts(".stale-mark") == [""] * 3
+
+    page.type("\n" * 12 + "input 7")
+    page.until(lambda: is_in_view(page, ".cm-line:has(.is-wrong) + .note.error"))
+    page.press("CONTROL+s")
+    page.find("#alert", "Not saved: line 107 has an error")
+    assert not page.all("[data-act=load]") and file.read_text("utf-8") == text + " oops"
 
 
-def test_a_typed_patient_needs_no_table(visit):
-    page = visit()
-    expect(page.locator("#verdict")).to_contain_text("undetermined")
-    page.get_by_label(re.compile(r"sugar\s+mg/dL")).press_sequentially("130")
-    page.get_by_role("combobox").select_option("yes")
-    expect(page.locator("#verdict")).to_contain_text(f"The risk of sick is {1 / (1 + 2**-1.98):.1%}")
-    expect(page.locator(".cm-line", has_text="rule sweet")).to_contain_text("fires 0.75")
-    page.locator("[data-name=sugar]").fill("7.2")
-    expect(page.locator("#verdict")).to_contain_text("invalid")
+def test_the_form_shows_just_the_values_that_the_answer_used(visit, clinic):
+    page = visit(clinic)
+    # In one step, so that the typing surely comes before the blank form's reply.
+    page.run("""document.getElementById("blank").click();
+        const field = document.querySelector("[data-name=sugar]");
+        field.focus();
+        document.execCommand("insertText", false, "1");""")
+    page.type("30")
+    page.find("#reasons", "130 mg/dL")
+    assert [field.get_property("value") for field in page.all("[data-name]")] == ["130", ""]
+    page.choose("[data-name=smoker]", "yes")
+    page.find("#verdict", f"The risk of sick is {1 / (1 + 2**-1.98):.1%}")
+    page.find(".cm-line", "fires 0.75")
 
 
-def test_a_file_that_changed_on_disk_is_kept_and_unsaved_work_warns(visit, file):
+def test_undo_in_the_form_leaves_the_text_alone(visit):
     page = visit()
     append(page, "input smoker", " # mine")
-    file.write_text(RULES + "# theirs\n", "utf-8")
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("Not saved: ward.rules changed on disk")
-    assert file.read_text("utf-8") == RULES + "# theirs\n"
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download my text").click()
-    assert "# mine" in Path(download.value.path()).read_text("utf-8")
+    for field in ("[data-name=smoker]", "[data-name=sugar]", "#every-rule"):
+        page.find("body[aria-busy=false]")
+        page.run("document.querySelector(arguments[0]).focus()", field)
+        page.press("CONTROL+z", "CONTROL+z")
+        assert "# mine" in text_of(page)
 
-    with page.expect_event("dialog") as warning:
-        page.close(run_before_unload=True)
-    assert warning.value.type == "beforeunload"
-    warning.value.dismiss()
-    page.get_by_role("button", name="Load the file from disk").click()
-    expect(page.get_by_role("alert")).to_be_hidden()
-    assert text_of(page) == RULES + "# theirs\n"
+
+def test_search_completion_and_fixes_write_a_rule(visit, clinic):
+    page = visit(clinic)
+    page.click("#find")
+    page.type("smoker")
+    page.until(lambda: len(page.all(".cm-searchMatch")) == RULES.count("smoker"))
+    page.press("ESCAPE")
+
+    def complete(typed, offered):
+        page.type(typed)
+        page.click(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled) li", offered)
+
+    type_at_end(page, "")
+    complete("if su", "sugar")
+    complete(" is h", "high")
+    complete(" and oi", "noise")
+    page.find(".cm-line", "input noise")
+    complete(" is me", "medium")
+    complete(" then il", "ill")
+    page.type(" is sikc")
+    for fix in ("Start with “rule sugar_high:”", "Write “sikc with 10 points”", "Write “sick”"):
+        page.find("body[aria-busy=false]")
+        page.click(".fixes button", fix)
+    page.gone(".note.error")
+    rule = "rule sugar_high: if sugar is high and noise is medium then ill is sick with 10 points"
+    assert text_of(page).endswith(rule)
+
+
+def test_a_rule_is_added_by_its_parts_and_the_patient_kept_as_a_case(visit, clinic):
+    page = visit(clinic)
+    page.click("#add-rule")
+    page.choose("#clauses select", "noise")
+    page.choose("#clauses [aria-label=Test]", "is high")
+    page.click("#add-clause")
+    page.choose("#clauses > :last-child select", "sugar")
+    page.choose("#clauses > :last-child [aria-label=Test]", "is at least")
+    page.find("#clauses > :last-child input").send_keys("126")
+    page.find("[name=amount]").send_keys("7")
+    page.click("#new-rule .primary")
+    page.find("#new-rule .refusal", "Choose what ill is")
+    page.choose("[name=word]", "sick")
+    rule = "rule noise_high_sugar:\n  if noise is high and sugar >= 126\n  then ill is sick with 7 points"
+    page.find("#preview", rule)
+    page.click("#new-rule .primary")
+    page.gone("dialog")
+    assert rule in text_of(page) and "input noise" in text_of(page)
+    page.click("#undo")
+    becomes(page, RULES)
+
+    page.click("#add-case")
+    page.find("#summary", "2 of 2")
+    page.click("#downloads summary")
+    page.click("[data-download=report]")
+    assert "2 of 2 cases passed" in page.downloaded("ward-report.html")
 
 
 def test_markup_stays_text_and_an_emoji_shifts_no_edit(visit, clinic, file):
     file.write_text(MARKUP, "utf-8")
     page = visit(with_markup(clinic))
-    page.get_by_role("slider").last.press("PageUp")
-    assert text_of(page) == MARKUP.replace("140", "150")
-    page.get_by_label("List every patient").check()
-    page.get_by_label("Show all").check()
-    for part, text in (
-        ("#charts svg >> nth=0", TERM),
-        ("#form", NAME),
-        ("#list", CLASS),
-        ("#reasons", "<marquee>"),
-    ):
-        expect(page.locator(part)).to_contain_text(text)
-    expect(page.locator(".note.finding")).to_contain_text("<h1>case")
-    assert page.locator("main :is(img:not(.cm-widgetBuffer), script, u, s, i, h1, marquee)").count() == 0
+    page.run("arguments[0].focus()", page.all("[role=slider]")[-1])
+    page.press("PAGE_UP")
+    becomes(page, MARKUP.replace("140", "150"))
+    page.choose("#among", "every")
+    page.click("#every-rule")
+    for part, text in (("#charts", TERM), ("#form", NAME), ("#list", CLASS), ("#reasons", "<marquee>")):
+        page.find(part, text)
+    page.find(".note.finding", "<h1>case")
+    page.click("#add-rule")
+    page.find("#clauses", NAME)
+    assert page.texts(":is(main, dialog) :is(img:not(.cm-widgetBuffer), script, u, s, h1, marquee)") == []
 
 
-def test_undoing_a_load_brings_the_conflict_back(visit, file):
-    page, theirs = visit(), RULES + "# theirs\n"
-    append(page, "input smoker", " # mine")
-    file.write_text(theirs, "utf-8")
-    page.get_by_role("button", name="Save").click()
-    page.get_by_role("button", name="Load the file from disk").click()
-    expect(page.get_by_role("alert")).to_be_hidden()
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("alert")).to_contain_text("changed on disk")
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("Not saved")
-    assert "# mine" in text_of(page) and file.read_text("utf-8") == theirs
-    page.get_by_role("button", name="Redo").click()
-    expect(page.get_by_role("alert")).to_be_hidden()
-    expect(page.locator("#state")).to_have_text("Saved")
-
-
-def test_an_outside_change_is_not_listed_as_an_edit(visit, file):
-    page = visit()
-    file.write_text(RULES.replace("140", "150"), "utf-8")
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(page.locator("#state")).to_have_text("Out of date")
-    expect(page.locator("#summary")).not_to_contain_text("150")
-    page.get_by_role("button", name="Load the file from disk").click()
-    expect(page.locator("#state")).to_have_text("Saved")
-
-
-def test_the_mouse_reaches_both_points_at_one_spot(visit, file):
-    file.write_text(RULES.replace("  term high", "  term low = triangle(60, 80, 100)\n  term high"), "utf-8")
-    for handle in visit().get_by_role("slider").all():
-        handle.click(timeout=5000)
-        expect(handle).to_be_focused()
+@pytest.mark.parametrize("name", ["long names", "news2"])
+def test_everything_can_be_read_on_a_phone_and_a_small_laptop(visit, file, name):
+    file.write_text(fuzzykb.load(name).text if name == "news2" else long_names.rules(6), "utf-8")
+    page = visit(None if name == "news2" else long_names.table(6))
+    page.click("#every-rule")
+    page.click("#add-case")
+    page.find("#alert")
+    for size in ((390, 800), (1024, 700), (1280, 800)):
+        page.resize(*size)
+        page.until(lambda: not page.layout_faults(), page.layout_faults)
+        page.click("#add-rule")
+        assert page.layout_faults() == []
+        page.press("ESCAPE")
+    assert '\\"' not in page.texts("#reasons")[0]

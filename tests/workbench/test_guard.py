@@ -1,12 +1,14 @@
 """Who the server answers. Each test talks only to the server that it started."""
 
 import json
+import mimetypes
 import signal
 import socket
 import subprocess
 import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from ward import RULES
@@ -47,6 +49,14 @@ def test_it_needs_the_token_its_own_host_and_its_own_origin(serve, file):
     assert send(address, base + "save", edit, Origin=own)[0] == 200
 
 
+def test_scripts_are_served_as_scripts_whatever_the_system_says(serve):
+    mimetypes.add_type("text/plain", ".js")  # as Windows' registry may
+    address = serve()
+    for script in ("static/main.js", "codemirror/index.js"):
+        with build_opener(ProxyHandler({})).open(address + script) as response:
+            assert response.headers.get_content_type() == "text/javascript"
+
+
 def test_it_takes_no_socket(serve):
     address = serve()
     upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
@@ -64,9 +74,11 @@ def test_it_serves_no_other_file_and_takes_no_path(serve, file):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGINT")
-def test_the_command_prints_its_address_and_ends_quietly(serve, file):
-    file.write_text(RULES + "rule broken", "utf-8")  # the page is the place to mend it
-    command = [sys.executable, "-m", "fuzzykb", "edit", file, "--no-browser"]
+@pytest.mark.parametrize("fault", ["rule broken", "input age"])
+def test_the_command_prints_its_address_and_ends_quietly(serve, file, clinic, fault):
+    file.write_text(RULES + fault, "utf-8")  # the page is the place to mend it
+    clinic.to_csv(data := file.with_suffix(".csv"), index=False)
+    command = [sys.executable, "-m", "fuzzykb", "edit", file, "--data", data, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert "ward.rules" in send(process.stdout.readline().strip())[1]
@@ -78,7 +90,8 @@ def test_the_command_prints_its_address_and_ends_quietly(serve, file):
 def test_bad_input_exits_with_2(serve, run, file, clinic):
     assert "rulebases news2 -o" in run("edit", "news2", code=2).stderr
     run("edit", "absent.rules", code=2)
-    clinic.drop(columns="sugar").to_csv("short.csv", index=False)
-    assert '"sugar"' in run("edit", file, "--data", "short.csv", code=2).stderr
+    clinic.to_csv("clinic.csv", index=False)
+    for option in ("--target=il", "--column=suger=noise", "--unit=suger=g/L"):
+        assert "Did you mean" in run("edit", file, "--data", "clinic.csv", option, code=2).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "cannot listen" in run("edit", file, "--port", taken.getsockname()[1], code=2).stderr

@@ -1,5 +1,9 @@
-// The text editor: highlighting, and notes beside their lines. It knows nothing of what rules mean.
+// The text editor: highlighting, search and completion, and notes beside their lines. It knows nothing of what rules mean.
 import * as CM from "../codemirror/index.js";
+import { noteLayer } from "./notes.js";
+
+// Room under a line for the note about it, in px.
+const NOTE_ROOM = 110;
 
 function highlighting({ statements, shapes, others }) {
   const matcher = new CM.MatchDecorator({
@@ -26,83 +30,70 @@ function highlighting({ statements, shapes, others }) {
   );
 }
 
-class Note extends CM.WidgetType {
-  constructor(level, text) { super(); Object.assign(this, { level, text }); }
-  eq(other) { return other.level === this.level && other.text === this.text; }
-  toDOM() {
-    const tag = this.level === "firing" ? "span" : "div";
-    return Object.assign(document.createElement(tag), { className: `note ${this.level}`, textContent: this.text });
-  }
-}
-
-function decorations(doc, { line: number, column, width, level, message, fix }) {
-  const line = doc.line(Math.min(Math.max(number, 1), doc.lines));
-  if (level === "firing") return [CM.Decoration.widget({ widget: new Note(level, message), side: 1 }).range(line.to)];
-  const text = `${level[0].toUpperCase()}${level.slice(1)}: ${message} ${fix ?? ""}`;
-  const found = [CM.Decoration.widget({ widget: new Note(level, text), block: true, side: 2 }).range(line.to)];
-  if (column) {
-    // The server counts letters, and the editor UTF-16 units.
-    const [from, to] = [column - 1, column - 1 + width].map((n) => line.from + [...line.text].slice(0, n).join("").length);
-    if (from < to) found.push(CM.Decoration.mark({ class: "is-wrong" }).range(from, to));
-  }
-  return found;
-}
-
-// A set of notes that follows its lines through edits, until it is replaced.
-function layer() {
-  const replace = CM.StateEffect.define();
-  const field = CM.StateField.define({
-    create: () => CM.Decoration.none,
-    update(marks, change) {
-      const notes = change.effects.find((effect) => effect.is(replace))?.value;
-      return notes ? CM.Decoration.set(notes.flatMap((note) => decorations(change.state.doc, note)), true) : marks.map(change.changes);
-    },
-    provide: (own) => CM.EditorView.decorations.from(own),
-  });
-  return { replace, field };
-}
-
 // Carries a function through the history, to be called whenever its change is undone or redone.
 const crossing = CM.StateEffect.define();
 const crossings = (change) => change.effects.filter((effect) => effect.is(crossing));
 
 export class Editor {
-  #layers = { problems: layer(), firings: layer() };
+  #layers = { problems: noteLayer(), firings: noteLayer() };
 
-  constructor(parent, text, keywords, onChange, onCursor) {
+  constructor(parent, text, { keywords, complete, onChange, onCursor }) {
+    const language = { autocomplete: complete, closeBrackets: { brackets: [] }, commentTokens: { line: "#" } };
     this.view = new CM.EditorView({
       parent,
       doc: text,
       extensions: [
-        CM.lineNumbers(), CM.history(), CM.highlightActiveLine(), CM.highlightSpecialChars(), CM.EditorView.lineWrapping,
-        // Tab is left alone, so that the keyboard can leave the editor.
-        CM.keymap.of([...CM.defaultKeymap, ...CM.historyKeymap]),
+        // It leaves Tab alone, so that the keyboard can leave the editor.
+        CM.basicSetup, CM.EditorView.lineWrapping, CM.EditorState.languageData.of(() => [language]),
+        CM.Prec.highest(CM.keymap.of([{ key: "Mod-.", run: () => this.#focusFix() }])),
         CM.EditorView.contentAttributes.of({ "aria-label": "Rule text" }),
         CM.invertedEffects.of(crossings),
-        CM.EditorView.updateListener.of(({ docChanged, selectionSet, state, view, transactions }) => {
+        CM.EditorView.updateListener.of(({ docChanged, selectionSet, view, transactions }) => {
           const replayed = transactions.filter((change) => change.isUserEvent("undo") || change.isUserEvent("redo"));
           for (const { value: onCross } of replayed.flatMap(crossings)) onCross();
           if (docChanged) onChange();
-          else if (selectionSet && view.hasFocus) onCursor(state.doc.lineAt(state.selection.main.head).number);
+          else if (selectionSet && view.hasFocus) onCursor(this.#line);
         }),
         highlighting(keywords),
         Object.values(this.#layers).map(({ field }) => field),
       ],
     });
+    // A browser's own undo, from a field with nothing left to undo, would go on into this text.
+    let isOwnKey = true;
+    addEventListener("keydown", ({ target }) => { isOwnKey = this.view.contentDOM.contains(target); }, true);
+    parent.addEventListener("beforeinput", (event) => {
+      if (isOwnKey || !event.inputType.startsWith("history") || event.target !== this.view.contentDOM) return;
+      event.preventDefault();
+      event.stopPropagation();
+    }, true);
+    this.view.contentDOM.addEventListener("contextmenu", () => { isOwnKey = true; });
   }
 
   get text() { return this.view.state.doc.toString(); }
   get canUndo() { return CM.undoDepth(this.view.state) > 0; }
   get canRedo() { return CM.redoDepth(this.view.state) > 0; }
+  get #line() { return this.view.state.doc.lineAt(this.view.state.selection.main.head).number; }
   undo() { CM.undo(this.view); }
   redo() { CM.redo(this.view); }
+  find() { this.view.state.facet(CM.keymap).flat().find(({ key }) => key === "Mod-f").run(this.view); }
 
-  annotate(name, notes) { this.view.dispatch({ effects: this.#layers[name].replace.of(notes) }); }
+  annotate(name, notes) {
+    const effects = [this.#layers[name].replace.of(notes)];
+    // The note about the line that is being typed may start below the pane's edge.
+    if (this.view.hasFocus && notes.some(({ line, level }) => level === "error" && line === this.#line)) {
+      effects.push(CM.EditorView.scrollIntoView(this.view.state.selection.main.head, { yMargin: NOTE_ROOM }));
+    }
+    this.view.dispatch({ effects });
+  }
 
-  // With `joined`, the change is one undo step with the last, as the changes of one drag are.
-  change(changes, joined = false) {
+  // With `joined`, the changes are one undo step with the last, as those of one drag are. `reveal` goes to the last one.
+  change(changes, { joined, reveal }) {
     const history = joined ? { userEvent: "input.type.compose" } : { annotations: CM.isolateHistory.of("full") };
-    this.view.dispatch({ changes, ...history });
+    const change = this.view.state.update({ changes, ...history });
+    this.view.dispatch(change);
+    if (!reveal) return;
+    const { from, insert } = changes.at(-1), end = change.changes.mapPos(from, 1);
+    this.goTo(this.view.state.doc.lineAt(end - insert.trimStart().length).number);
   }
 
   replaceAll(text, onCross) {
@@ -113,13 +104,18 @@ export class Editor {
   goTo(number, focus) {
     const { doc } = this.view.state;
     const anchor = doc.line(Math.min(Math.max(number, 1), doc.lines)).from;
-    this.view.dispatch({ selection: { anchor }, effects: CM.EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: 90 }) });
+    this.view.dispatch({ selection: { anchor }, effects: CM.EditorView.scrollIntoView(anchor, { y: "nearest", yMargin: NOTE_ROOM }) });
     if (focus) this.view.focus();
   }
 
   goToNext(lines) {
-    const { doc, selection } = this.view.state;
     const sorted = [...lines].sort((a, b) => a - b);
-    if (sorted.length) this.goTo(sorted.find((line) => line > doc.lineAt(selection.main.head).number) ?? sorted[0], true);
+    if (sorted.length) this.goTo(sorted.find((line) => line > this.#line) ?? sorted[0], true);
+  }
+
+  #focusFix() {
+    const buttons = [...this.view.contentDOM.querySelectorAll(".fixes button")], { head } = this.view.state.selection.main;
+    (buttons.find((button) => this.view.posAtDOM(button) >= head) ?? buttons[0])?.focus();
+    return true;
   }
 }

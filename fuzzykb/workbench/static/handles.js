@@ -1,13 +1,27 @@
 // Turns drags and arrow keys on a term's points into moves. The server works out the new number.
 const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
 
+// How far from a point's centre a press still takes it, in px.
+const REACH = 15;
+
+// The nearest wins, whichever is drawn on top.
+function nearestHandle({ target, clientX, clientY }) {
+  let found = null, least = REACH;
+  for (const handle of target.closest("figure")?.querySelectorAll(".handle") ?? []) {
+    const { x, y, width, height } = handle.getBoundingClientRect();
+    const distance = Math.hypot(clientX - x - width / 2, clientY - y - height / 2);
+    if (distance < least) [found, least] = [handle, distance];
+  }
+  return found;
+}
+
 // `onMove` gets the move, and an object that is the same for all the moves of one gesture.
 export function watchHandles(pane, onMove, onPick) {
   const identify = (handle) => ({ ...JSON.parse(handle.dataset.key), step: Number(handle.dataset.step) });
   let keyGesture = {};
 
   pane.addEventListener("pointerdown", (down) => {
-    const handle = down.target.closest(".handle");
+    const handle = nearestHandle(down);
     if (!handle || down.button) return;
     down.preventDefault();
     handle.focus({ preventScroll: true });

@@ -1,39 +1,34 @@
 // Keeps the results in step with the text: one request at a time, and only the newest state is shown.
-import { byId, fill, fillEach, markRow, markStale, warn } from "./panes.js";
+import { byId, fill, fillCharts, fillForm, markRow, markStale } from "./panes.js";
+import { Stopped, ask } from "./server.js";
 
 const CHECK_AFTER_MS = 250;
 const counted = (count, noun) => (count ? [`${count} ${noun}${count > 1 ? "s" : ""}`] : []);
 
-export async function ask(action, request = {}) {
-  const response = await fetch(action, { method: "POST", body: JSON.stringify(request) }).catch(() => {
-    throw new Error("the workbench is no longer running.");
-  });
-  const reply = await response.json().catch(() => ({ refusal: "the workbench met an error." }));
-  if (reply.refusal) throw new Error(reply.refusal);
-  return reply;
-}
-
 export class Session {
   problems = [];
+  names = { variables: [], conditions: [], columns: [] };
   #moves = [];
+  #turn = Promise.resolve();
+  #waiting = 0;
   #isWanted = false;
-  #isRunning = false;
   #isMoving = false;
   #checked = null;
   #timer = 0;
-  #refusal = null;
-  #hasConflict = false;
 
-  // `saved` is the text and version that the edit began from, and `choices` what the panes should show.
-  constructor(editor, saved, choices) { Object.assign(this, { editor, saved, choices }); }
-
-  get isUnsaved() { return this.editor.text !== this.saved.text || this.#moves.length > 0; }
+  // `file` is the state of the file on disk, and `choices` what the panes should show.
+  constructor(editor, file, choices) { Object.assign(this, { editor, file, choices }); }
 
   refresh() {
-    this.#showState();
-    if (this.#isMoving) return; // the reply to a move already shows its effect
+    this.file.show();
+    // The reply to a move already shows its effect.
+    if (this.#isMoving || this.#isWanted) return;
     this.#isWanted = true;
-    this.#run();
+    this.inTurn(() => this.#update()).catch((error) => {
+      this.#moves = [];
+      markStale("no reply");
+      this.file.report(`No results: ${error.message}`, error instanceof Stopped);
+    });
   }
 
   move(move, gesture) {
@@ -43,83 +38,60 @@ export class Session {
     this.refresh();
   }
 
-  async save() {
-    while (this.#isRunning) await new Promise((resolve) => setTimeout(resolve, 20));
-    if (this.isUnsaved) await this.#exchange("Not saved", () => ask("save", { text: this.editor.text, version: this.saved.version }));
-  }
-
-  async reload() {
-    let other = this.saved;
-    if (!(await this.#exchange("Not loaded", () => ask("open")))) return;
-    // Undo brings back the version that the old text began from, or a save would overwrite the newer file.
-    this.editor.replaceAll(this.saved.text, () => { [this.saved, other] = [other, this.saved]; });
-  }
-
-  // Runs as a turn of its own, so that no view sees the file between two versions.
-  async #exchange(failure, job) {
-    this.#isRunning = true;
-    try {
-      this.saved = await job();
-      this.#refusal = null;
-    } catch (error) {
-      this.#refusal = { text: this.editor.text, message: `${failure}: ${error.message}` };
-    }
-    this.#isRunning = false;
-    this.refresh();
-    return !this.#refusal;
-  }
-
-  async #run() {
-    if (this.#isRunning) return;
-    this.#isRunning = true;
+  // Jobs run one after another, so that a save has every move in it and no view sees the file between two versions.
+  inTurn(job) {
+    this.#waiting += 1;
     clearTimeout(this.#timer);
     document.body.ariaBusy = "true";
-    try {
-      while (this.#isWanted || this.#moves.length) await this.#update();
-    } catch (error) {
-      this.#moves = [];
-      markStale("no reply");
-      warn(`No results: ${error.message}`);
-    }
-    this.#isRunning = false;
-    document.body.ariaBusy = "false";
-    this.#showState();
-    this.#timer = setTimeout(() => this.#check(), CHECK_AFTER_MS);
+    const result = this.#turn.then(job);
+    this.#turn = result.catch(() => {}).then(() => {
+      if (--this.#waiting) return;
+      document.body.ariaBusy = "false";
+      this.#timer = setTimeout(() => this.#check(), CHECK_AFTER_MS);
+    });
+    return result;
+  }
+
+  // An edit that the server works out. If the text has moved on meanwhile, it is worked out again.
+  edit(action, request, reveal = true) {
+    return this.inTurn(async () => {
+      for (;;) {
+        const text = this.editor.text, { changes } = await ask(action, { text, ...request });
+        if (text === this.editor.text) return this.editor.change(changes, { reveal });
+      }
+    });
   }
 
   async #update() {
     this.#isWanted = false;
-    const { move, gesture } = this.#moves.shift() ?? {};
-    const text = this.editor.text, choices = JSON.stringify(this.choices);
-    const reply = await ask("view", { text, ...this.choices, move });
-    if (text !== this.editor.text) return;
-    if (reply.edit) {
-      this.#isMoving = true;
-      this.editor.change(reply.edit, gesture.hasChanged);
-      this.#isMoving = false;
-      gesture.hasChanged = true;
-    }
-    if (choices === JSON.stringify(this.choices)) this.#show(reply);
+    do {
+      const { move, gesture } = this.#moves.shift() ?? {};
+      const text = this.editor.text, choices = JSON.stringify(this.choices);
+      const reply = await ask("view", { text, ...this.choices, move });
+      if (text !== this.editor.text) continue;
+      if (reply.changes.length) {
+        this.#isMoving = true;
+        this.editor.change(reply.changes, { joined: gesture.hasChanged });
+        this.#isMoving = false;
+        gesture.hasChanged = true;
+      }
+      if (choices === JSON.stringify(this.choices)) this.#show(reply);
+    } while (this.#moves.length);
   }
 
-  #show({ version, errors, firings, charts, form, panes }) {
-    this.#hasConflict = version !== this.saved.version;
-    if (this.#hasConflict && !this.isUnsaved) {
-      // A comparison would list the outside change as the user's own edit.
-      warn("The file changed on disk. Load it to go on.");
-      return markStale("the file changed on disk");
-    }
-    const conflict = this.#hasConflict && "The file changed on disk, so it will not be overwritten. Results compare with what is there now.";
-    warn([this.#refusal?.text === this.editor.text && this.#refusal.message, conflict].filter(Boolean).join(" "));
+  #show({ version, errors, names, firings, charts, form, panes }) {
+    this.file.found(version);
+    // A comparison would list the outside change as the user's own edit.
+    if (this.file.isOutOfDate) return markStale("the file changed on disk");
+    this.names = names;
     markStale(errors.length ? "the text has an error" : null);
     this.editor.annotate("firings", (firings ?? []).map((note) => ({ ...note, level: "firing" })));
     if (errors.length) return this.#showProblems(errors.map((error) => ({ ...error, level: "error" })));
     if (this.problems[0]?.level === "error") this.#showProblems([]);
     if (this.#checked !== this.editor.text) byId("problems").textContent = "Checking…";
-    fillEach(byId("charts"), charts);
+    fillCharts(charts);
+    fillForm(form, this.choices.patient.typed);
     for (const [id, html] of Object.entries(panes)) fill(byId(id), html);
-    const isTyping = byId("form").contains(document.activeElement) && Object.keys(this.choices.patient.typed).length;
-    if (!isTyping) fill(byId("form"), form);
     markRow(this.choices.patient.row);
   }
 
@@ -136,17 +108,12 @@ export class Session {
   #showProblems(problems, unsettled = []) {
     this.problems = problems;
     this.#checked = null;
+    const error = problems.find(({ level }) => level === "error");
+    byId("first-error").hidden = !error;
+    byId("first-error").textContent = error ? `Line ${error.line}: ${error.message}` : "";
     this.editor.annotate("problems", problems);
     const counts = ["error", "finding", "hint"].flatMap((level) => counted(problems.filter((p) => p.level === level).length, level));
     byId("problems").textContent = (counts.join(", ") || "No findings") + (unsettled.length ? " (search not exhaustive)" : "");
     byId("problems").classList.toggle("worse", problems.some((problem) => problem.level !== "hint"));
-  }
-
-  #showState() {
-    byId("state").textContent = this.isUnsaved ? "Unsaved changes" : this.#hasConflict ? "Out of date" : "Saved";
-    byId("state").className = this.isUnsaved || this.#hasConflict ? "unsaved" : "";
-    byId("save").disabled = !this.isUnsaved;
-    byId("undo").disabled = !this.editor.canUndo;
-    byId("redo").disabled = !this.editor.canRedo;
   }
 }
