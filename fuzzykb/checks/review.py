@@ -1,5 +1,7 @@
 """Every check of a rule file, in one run."""
 
+from collections.abc import Callable
+
 from fuzzykb.checks.bands import band_faults
 from fuzzykb.checks.cases import run_cases
 from fuzzykb.checks.coverage import Coverage, idle_on_data
@@ -16,8 +18,16 @@ from fuzzykb.engine import Engine
 from fuzzykb.model import RuleBase
 
 
-def review(model: RuleBase, engine: Engine, name: str, coverage: Coverage | None = None) -> CheckReport:
-    search, graph = Search(model), engine.graph
+def review(
+    model: RuleBase,
+    engine: Engine,
+    name: str,
+    coverage: Coverage | None = None,
+    pause: Callable[[], object] = lambda: None,
+) -> CheckReport:
+    """`pause` is called between steps, so that a thread with more urgent work can hold this one up."""
+    search, graph = Search(model, pause), engine.graph
+    pause()
     unsure: list[str] = []
     findings = [*unused(model, graph), *unused_conditions(model), *_failed_cases(model, engine)]
     findings += unreachable_rows(search.probe)
@@ -30,6 +40,7 @@ def review(model: RuleBase, engine: Engine, name: str, coverage: Coverage | None
         plain = [*repeated_rules(model, output), *outranked_rules(model, output, graph.is_read(output.name))]
         findings += [*plain, *band_faults(search.probe, output), *unconcluded_classes(search, output, unsure)]
         findings += idle_rules(search, output, {finding.line for finding in plain}, unsure)
+        pause()
         findings += dangers(model, engine, output)
     if coverage:
         faulty = {finding.line for finding in findings}

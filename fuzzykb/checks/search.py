@@ -36,8 +36,8 @@ class Searched:
 
 
 class Search:
-    def __init__(self, model: RuleBase) -> None:
-        self.probe = Probe(model)
+    def __init__(self, model: RuleBase, pause: Callable[[], object] = lambda: None) -> None:
+        self.probe, self._pause = Probe(model), pause
         self._work_left = _ALL_WORK
         self._looser = cache(lambda output: relaxed(self.probe, output))
         self._wishes = cache(_SplitHeuristic)
@@ -46,6 +46,7 @@ class Search:
 
     def find(self, goal: Goal, accepts: Accepts = lambda patient: True) -> Searched:
         """`accepts` has the last word on a patient who seems to meet the goal."""
+        self._pause()
         patient = _first_met(goal.judge(self.probe, self._sampled), self._sampled, self._samples, accepts)
         if patient is None:
             patient = self._climb(goal, accepts)
@@ -62,6 +63,7 @@ class Search:
 
     def _spend(self, probe: Probe) -> bool:
         """Whether there is work left for one more round."""
+        self._pause()
         self._work_left -= _WORK_PER_ROUND + probe.size
         return self._work_left >= 0
 

@@ -1,5 +1,6 @@
 """What the page can ask. It sends its whole text each time, so the server keeps no edit that could go stale."""
 
+import threading
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -7,8 +8,6 @@ from typing import Any
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.patient_tables import identifiers_of
-from fuzzykb.checks.review import review
-from fuzzykb.engine import Engine
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.language import Problem, RuleFileError, Source
@@ -43,6 +42,8 @@ class Bench:
     def __init__(self, path: FilePath, table: PatientTable | None = None) -> None:
         self.file, self.table = SavedFile(Path(path).absolute()), table
         self._draft = lru_cache(8)(self._load)
+        self._is_idle = threading.Event()
+        self._is_idle.set()
         saved = self._saved()
         identifiers = identifiers_of(table.frame, saved.model.inputs if saved else ()) if table else None
         self._difference = lru_cache(1)(lambda old, new: Difference(old, new, identifiers))
@@ -73,8 +74,17 @@ class Bench:
         page: int = 0,
         move: dict[str, Any] | None = None,
     ) -> Reply:
-        """Every pane for this text, after any `move`."""
-        fixes = self._moving(text, Move(**move)) if move else []
+        """Every pane for this text, after any `move`. A check that is running waits, or the two would share a core."""
+        self._is_idle.clear()
+        try:
+            return self._view(
+                text, ShownPatient(**patient or {}), among, page, Move(**move) if move else None
+            )
+        finally:
+            self._is_idle.set()
+
+    def _view(self, text: str, patient: ShownPatient, among: str, page: int, move: Move | None) -> Reply:
+        fixes = self._moving(text, move) if move else []
         draft, saved = self._draft(applied(text, fixes)), self._saved()
         reply = {"version": self.file.version(), "changes": changes_for(text, fixes)}
         if isinstance(draft, RuleFileError):
@@ -82,7 +92,7 @@ class Bench:
             names = vocabulary(draft.variables, saved.model.conditions if saved else (), columns)
             return {**reply, "errors": QuickFixes(draft, self.table, columns).errors(), "names": names}
         model, difference = draft.model, self._difference(saved, draft)
-        chosen = PatientPane(draft, saved, ShownPatient(**patient or {}))
+        chosen = PatientPane(draft, saved, patient)
         learned_here = bool(self.table and self.table.fingerprint.was_used_for(model))
         return {
             **reply,
@@ -106,8 +116,7 @@ class Bench:
         draft = self._draft(text)
         if not isinstance(draft, Draft):
             return {"findings": [], "unsettled": []}
-        coverage = draft.cohort.coverage() if draft.cohort else None
-        report = review(draft.model, Engine(draft.model), draft.name, coverage)
+        report = draft.findings(self._is_idle.wait)
         return {"findings": [asdict(finding) for finding in report.findings], "unsettled": report.unsettled}
 
     def describe(self, column: str) -> Reply:

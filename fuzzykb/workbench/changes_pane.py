@@ -79,7 +79,9 @@ def patient_list(draft: Draft, difference: Difference, among: str, page: int) ->
         patients = difference.answers(rows[shown.start : shown.stop])
     lines = [_line(draft, patient) for patient in patients]
     widths = least_widths((line.name, line.was, line.now, line.truth, line.cause) for line in lines)
-    return render("list.html", __package__, lines=lines, widths=widths, page=page, shown=shown, count=count, among=among)
+    return render(
+        "list.html", __package__, lines=lines, widths=widths, page=page, shown=shown, count=count, among=among
+    )
 
 
 def _line(draft: Draft, patient: Moved) -> Line:
@@ -94,7 +96,15 @@ def _line(draft: Draft, patient: Moved) -> Line:
     was = "" if patient.old == patient.new else text(patient.old)
     cause = listed(patient.responsible, most=3)
     label = "" if truth is None else show(truth)
-    return Line(patient.row, patient.identifier or f"Row\u00a0{patient.row}", label, was, text(patient.new), verdict, cause)
+    return Line(
+        patient.row,
+        patient.identifier or f"Row\u00a0{patient.row}",
+        label,
+        was,
+        text(patient.new),
+        verdict,
+        cause,
+    )
 
 
 def _rounded(answer: Answer, patient: Moved) -> Answer:

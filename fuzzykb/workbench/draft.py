@@ -1,5 +1,6 @@
 """One text that loads, and what it says of the table."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import pandas as pd
@@ -7,6 +8,8 @@ import pandas as pd
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.patient_tables import histories_in
 from fuzzykb.checks import CaseResult
+from fuzzykb.checks.report import CheckReport
+from fuzzykb.checks.review import review
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.history.patient import PatientHistory
 from fuzzykb.language import Source
@@ -42,6 +45,12 @@ class Draft(KnowledgeBase):
     @property
     def absent(self) -> dict[str, str | None]:
         return self.fitted.absent if self.fitted else {}
+
+    def findings(self, pause: Callable[[], object]) -> CheckReport:
+        pause()
+        coverage = self.cohort.coverage() if self.cohort else None
+        pause()
+        return review(self.model, self._engine, self.name, coverage, pause)
 
     def patient_at(self, row: int) -> pd.DataFrame | PatientHistory:
         """The table's patient on a row, from 1."""
