@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fuzzykb.engine import Engine
 from fuzzykb.explanation.facts import OutputFacts
 from fuzzykb.explanation.interval_refinement import prove
 from fuzzykb.explanation.result_bands import Band, bands_of
 from fuzzykb.explanation.sweeps import Sweep, sweep
-from fuzzykb.model import Label, Output, Status
-from fuzzykb.model.cells import Reading, State
+from fuzzykb.model import Input, Label, Output, RuleBase, Status
+from fuzzykb.model.cells import CellReader, Reading, State
+from fuzzykb.model.landmarks import landmarks
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Flip:
     """With `input` at `to` and all else as it is, the rules give `answer`, as the word that they use.
 
     They do so from just beyond `past`, if that is set. `proved` says that no smaller change was missed.
+    With `whole`, the input looks like a count, and a fraction that would turn the answer sooner was passed over.
     """
 
     input: str
@@ -28,6 +30,7 @@ class Flip:
     status: str
     past: float | None
     proved: bool
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ def what_if(engine: Engine, readings: Sequence[Reading], facts: OutputFacts) -> 
     sweeps = sweep(engine, readings, [at for at in positions if readings[at][1] == State.KNOWN])
     prove(engine, readings, sweeps, nearest=True)
     doubt = min((_nearest_doubt(one, readings[one.at][0]) for one in sweeps), default=math.inf)
-    flips = filter(None, (_flip(one, readings[one.at][0], output, doubt) for one in sweeps))
+    nearest = filter(None, (_flip(one, readings[one.at][0], output, doubt) for one in sweeps))
+    flips = (_in_whole_numbers(engine, readings, *entry) for entry in nearest)
     return WhatIf(flips=[flip for _, flip in sorted(flips, key=lambda entry: entry[0])])
 
 
@@ -114,6 +118,32 @@ def _flip(one: Sweep, value: float, output: Output, doubt: float) -> tuple[float
     return size, Flip(
         variable.name, variable.unit, now, one.cell(place), label, status.word, past, size <= doubt
     )
+
+
+def _in_whole_numbers(
+    engine: Engine, readings: Sequence[Reading], size: float, flip: Flip
+) -> tuple[float, Flip]:
+    """Nobody has 0.2 of a vessel. A file doesn't say what is a count, so the sentence says what was done."""
+    at = engine.positions[flip.input]
+    variable, value = engine.model.inputs[at], readings[at][0]
+    if not _looks_like_count(engine.model, variable, value) or float(flip.to).is_integer():
+        return size, flip
+    whole = float((math.ceil if float(flip.to) > value else math.floor)(float(flip.to)))
+    result = engine.run_one([*readings[:at], CellReader(variable).read(whole), *readings[at + 1 :]])[-1]
+    if result.word != flip.answer:
+        return size, flip
+    size *= abs((whole - value) / (float(flip.to) - value)) if flip.past is None else 1
+    return size, replace(flip, to=whole, status=result.status.word, past=None, whole=True)
+
+
+def _looks_like_count(model: RuleBase, variable: Input, value: float) -> bool:
+    """It has no unit, its span is stated, and the patient's value and all that the file says of it are whole."""
+    span = variable.seen or variable.range
+    if variable.categories or variable.is_date or variable.unit or not span or span[0] < 0:
+        return False
+    numbers = (value, *span, *variable.usually, variable.assume or 0, *landmarks(model)[variable.name])
+    # A span of 0 to 1 is a share, far more often than a count.
+    return span[1] > 1 and all(float(number).is_integer() for number in numbers)
 
 
 def _settler(one: Sweep, output: Output) -> Settler:

@@ -39,6 +39,8 @@ def _amount(value: Label, unit: str | None) -> str:
 def _flip_text(flip: Flip, output: str) -> str:
     assumed = ", on an assumed value" * (flip.status == Status.ASSUMED.word)
     place = f"at {_amount(flip.to, flip.unit)}"
+    if flip.whole:
+        place += " (rounded)"
     if flip.past is not None:
         place = f"just {'above' if float(flip.to) > flip.past else 'under'} {_amount(flip.past, flip.unit)}"
     return f"With {flip.input} {place} instead of {show(flip.value)}, {output} would be {show(flip.answer)}{assumed}."

@@ -143,3 +143,21 @@ def test_a_result_that_puts_the_patient_outside_the_rules_settles_nothing():
     signs = {"respiration": 16, "SpO2": 97, "scale": 1, "breathing": "air", "systolic": 120, "pulse": 70}
     patient = {"age": 30, "consciousness": "alert", "temperature": 37, **signs}
     assert "A result for pregnant may settle risk" in load("news2").explain(patient).to_text()
+
+
+@pytest.mark.parametrize(
+    ("clauses", "value", "place"),
+    [
+        ("seen 0 to 3", 0, "at 1 (rounded) instead"),
+        ("seen 0 to 3", 3, "at 0 (rounded) instead"),
+        ("seen 0 to 3", 0.1, "just above 0.505"),
+        ('unit "mg/dL" seen 0 to 3', 0, "just above 0.505"),
+        ("seen 0 to 3.5", 0, "just above 0.505"),
+    ],
+)
+def test_a_count_is_changed_by_whole_numbers(clauses, value, place):
+    text = f"""input vessels {clauses} term many = rises(0, 2)
+        output out one of well, ill by points
+        rule base: always out is well with 10.1 points
+        rule more: if vessels is many then out is ill with 40 points"""
+    assert f"With vessels {place}" in KnowledgeBase(text).explain({"vessels": value}).to_text()
