@@ -14,9 +14,11 @@ _MOST_BANDS = 6
 def what_if_sections(found: WhatIf, output: str, everything: bool) -> list[Section]:
     if found.flips:
         flips = found.flips[: None if everything else 1]
-        smallest = "Smallest change" if all(flip.proved for flip in flips) else "Smallest change found"
+        are_whole = all(flip.whole for flip in flips)
+        change = "Smallest whole change" if are_whole else "Smallest change"
+        smallest = change if all(flip.proved for flip in flips) else f"{change} found"
         title = f"{smallest} of one value that turns the answer (about the rules, not advice)"
-        return [Section(title, [(_flip_text(flip, output),) for flip in flips])]
+        return [Section(title, [(_flip_text(flip, output, are_whole),) for flip in flips])]
     if found.settlers is None or not found.unknown:
         return []
     if not found.settlers:
@@ -36,10 +38,10 @@ def _amount(value: Label, unit: str | None) -> str:
     return f"{show(value)} {unit or ''}".rstrip()
 
 
-def _flip_text(flip: Flip, output: str) -> str:
+def _flip_text(flip: Flip, output: str, is_said_whole: bool) -> str:
     assumed = ", on an assumed value" * (flip.status == Status.ASSUMED.word)
     place = f"at {_amount(flip.to, flip.unit)}"
-    if flip.whole:
+    if flip.whole and not is_said_whole:
         place += " (rounded)"
     if flip.past is not None:
         place = f"just {'above' if float(flip.to) > flip.past else 'under'} {_amount(flip.past, flip.unit)}"

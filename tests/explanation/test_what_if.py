@@ -148,8 +148,8 @@ def test_a_result_that_puts_the_patient_outside_the_rules_settles_nothing():
 @pytest.mark.parametrize(
     ("clauses", "value", "place"),
     [
-        ("seen 0 to 3", 0, "at 1 (rounded) instead"),
-        ("seen 0 to 3", 3, "at 0 (rounded) instead"),
+        ("seen 0 to 3", 0, "at 1 instead"),
+        ("seen 0 to 3", 3, "at 0 instead"),
         ("seen 0 to 3", 0.1, "just above 0.505"),
         ('unit "mg/dL" seen 0 to 3', 0, "just above 0.505"),
         ("seen 0 to 3.5", 0, "just above 0.505"),
@@ -160,4 +160,5 @@ def test_a_count_is_changed_by_whole_numbers(clauses, value, place):
         output out one of well, ill by points
         rule base: always out is well with 10.1 points
         rule more: if vessels is many then out is ill with 40 points"""
-    assert f"With vessels {place}" in KnowledgeBase(text).explain({"vessels": value}).to_text()
+    said = KnowledgeBase(text).explain({"vessels": value}).to_text()
+    assert f"With vessels {place}" in said and ("Smallest whole change" in said) == place.startswith("at")

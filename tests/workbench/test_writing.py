@@ -33,12 +33,12 @@ def after_fix(bench, text, label):
     [
         (
             "age is high",
-            'input "Age (years)" unit "years" range 0 or more\n  term low = falls(20, 50)\n'
-            "  term medium = triangle(20, 50, 80)\n  term high = rises(50, 80)",
+            'input "Age (years)" unit "years" range 0 or more\n  term low    = falls(20, 50)\n'
+            "  term medium = triangle(20, 50, 80)\n  term high   = rises(50, 80)",
         ),
         (
             "visits is high",
-            "input visits range 0 or more\n  term low = falls(0, 5)\n  term high = rises(0, 5)",
+            "input visits range 0 or more\n  term low  = falls(0, 5)\n  term high = rises(0, 5)",
         ),
         ("Ward is A", "input ward one of A, B"),
     ],
