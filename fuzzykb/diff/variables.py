@@ -6,6 +6,7 @@ from typing import Any
 
 from fuzzykb.diff.change import Change, paired
 from fuzzykb.language.phrases import formula_text, shape_text, window_text
+from fuzzykb.language.risks import event_text
 from fuzzykb.language.tokens import spelt
 from fuzzykb.language.variable_lines import category_text, usual_words, variable_lines
 from fuzzykb.language.writer import substance_lines
@@ -30,6 +31,8 @@ _FIELDS = {
     "rises_with": '"rises with" list',
     "falls_with": '"falls with" list',
     "tolerance": '"assumed within" distance',
+    "high_from": '"high from" limit',
+    "event": "predicted event",
     "codes": "list of codes in a health record",
     "unrecorded": "meaning of no record",
     "resolved": "meaning of a resolved condition",
@@ -142,6 +145,8 @@ def _words(field: str, value: Any) -> str:
         case "measures":
             heading, *own = substance_lines(value)
             return " ".join([heading.removeprefix("substance "), *map(str.strip, own if value.line else [])])
+        case "event":
+            return event_text(value)
         case "threshold":
             return f"{show(value[0])} from probability {show(value[1])}"
         case "categories":

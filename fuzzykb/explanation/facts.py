@@ -103,7 +103,7 @@ class OutputFacts:
     """`answer` is what `predict` gives. `rule`, `rival` and `key_rules` name entries of `rules`.
 
     An output that is simply a `formula` has the `parts` that this adds up. `answer_label`, `advice` and `urgency`
-    are those of the class that is the answer.
+    are those of the class that is the answer. `event` is what the output is the risk of.
     """
 
     name: str
@@ -132,3 +132,4 @@ class OutputFacts:
     urgency: str | None
     formula: str | None
     parts: dict[str, Span]
+    event: str | None = None

@@ -68,6 +68,8 @@ def leading_outputs(outputs: list[OutputFacts]) -> list[OutputFacts]:
     is_plain = all(o.answer is not None and not o.advice for o in classes)
     first = [o for o in numbers[:1] if classes and (o.answer is not None or not is_plain)]
     score = [o for o in numbers if o.name == "score"] or first
+    if not classes and any(o.event for o in numbers):  # its points mean little beside the risk itself
+        score = []
     return [o for o in outputs if o.is_final or o.advice or o in score]
 
 

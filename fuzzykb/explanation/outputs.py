@@ -19,6 +19,7 @@ from fuzzykb.language.phrases import formula_text
 from fuzzykb.lowering.results import RULE_OPEN, TIE, WEAK
 from fuzzykb.model import Category, Label, Output, Reasoning, RuleBase, Status
 from fuzzykb.model.names import show
+from fuzzykb.model.risks import hazard_parts
 from fuzzykb.model.rulebase import OTHERWISE
 from fuzzykb.reasoning.first_match import MATCH_FROM
 
@@ -46,6 +47,10 @@ def output_facts(
         rival = None  # rows of a table never compete
     answer = Category("") if result.word is None else output.categories[output.position(result.word)]
     margin, comparison = _compare(trace, totals or scores, rival) if result.word is not None else (None, None)
+    hazard = hazard_parts(output.formula)
+    if hazard:
+        baseline, doubling = formula_text(hazard[0]), show(hazard[2])
+        comparison = f"With no points the risk is {baseline}. Every {doubling} points double the hazard."
     named = [f"{words}." for words in beyond] if result.status.answered else []
     return OutputFacts(
         name=output.name,
@@ -73,7 +78,8 @@ def output_facts(
         advice=answer.advice,
         urgency=answer.urgency,
         formula=formula_text(output.formula) if output.formula else None,
-        parts=formula_parts(trace) if scores else {},
+        parts=formula_parts(trace) if scores and not hazard else {},
+        event=str(output.event) if output.event else None,
     )
 
 

@@ -5,6 +5,7 @@ from fuzzykb.explanation.facts import UnknownFacts
 from fuzzykb.explanation.numbers import (
     number_text,
     percent_text,
+    points_text,
     span_text,
 )
 from fuzzykb.lowering.results import RULE_OPEN
@@ -28,6 +29,8 @@ def sentence(
 ) -> str:
     output, result = trace.reasoner.output, trace.result
     status, name = f"(status: {result.status.word})", output.display or output.name
+    if output.event and not output.display:
+        name = f"The risk of {output.event}"
     if result.status == Status.NOT_APPLICABLE:
         return f"{name} has no answer {status}: these rules don't apply to this patient."
     if result.status == Status.NO_RULE:
@@ -37,7 +40,7 @@ def sentence(
         return f"{name} has no answer {status}: {'; '.join(beyond) or result.detail}."
     if not result.status.answered:
         options = listed([output.class_words(label) for label in possible], "or") if possible[1:] else ""
-        if not output.categories and (extent := span_text(scores[output.name])) != "unknown":
+        if not output.categories and (extent := _value_text(output, scores[output.name])) != "unknown":
             options = extent + unit if scores[output.name].is_open else ""
         lead = "It could be" if exact else "It can only be"
         if not (output.categories or options) and (extent := span_text(trace.value(output))) != "unknown":
@@ -50,7 +53,7 @@ def sentence(
             says
         )
     if result.word is None:
-        answer = f"{name} is {span_text(scores[output.name])}{unit}"
+        answer = f"{name} is {_value_text(output, scores[output.name])}{unit}"
     elif output.gives_probabilities and (well := reassuring_class(output)) is not None and len(scores) == 2:
         answer = f"{_risk_words(output, 1 - well, scores, result.word)}, so {name} is {output.class_words(result.word)}"
     elif output.gives_probabilities:
@@ -79,6 +82,12 @@ def _causes(details: tuple[Detail, ...]) -> str:
     return "; ".join([f"{listed(missing, most=_MOST_NAMED + 1)} are missing", *others])
 
 
+def _value_text(output: Output, span: Span) -> str:
+    if output.event:
+        return span_text(span, percent_text)
+    return span_text(span, number_text if output.high_from is None else points_text)
+
+
 def is_noted(trace: OutputTrace, detail: Detail) -> bool:
     return detail in trace.result.details
 
@@ -98,7 +107,7 @@ def _usual_words(trace: OutputTrace, assumed: str) -> str:
     if spans is None or (output.categories and not output.gives_probabilities):
         return ""
     if not output.categories:
-        return f" Over the usual values of {assumed}, it runs from {span_text(spans[0])}."
+        return f" Over the usual values of {assumed}, it runs from {_value_text(output, spans[0])}."
     well = reassuring_class(output) if len(spans) == 2 else None
     span = spans[output.position(trace.result.word) if well is None else 1 - well]
     noun = "probability" if well is None else "risk"

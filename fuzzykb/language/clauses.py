@@ -18,6 +18,7 @@ _SPELLINGS = {
     "reasoning": "by",
     "threshold": "choose",
     "tolerance": "assumed within",
+    "high": "high from",
     "validity": "valid for",
     "adds": "adds to",
 }

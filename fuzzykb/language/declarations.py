@@ -10,6 +10,7 @@ from fuzzykb.language.clauses import check_stray_keyword, read_clauses
 from fuzzykb.language.codes import with_codes
 from fuzzykb.language.histories import with_timing
 from fuzzykb.language.limits import with_usual_values
+from fuzzykb.language.risks import read_event
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.substances import with_substance
 from fuzzykb.language.tokens import Branch, label_of
@@ -19,7 +20,16 @@ from fuzzykb.model.names import RESULT_COLUMNS, listed, name_key, show
 
 _REASONINGS = {reasoning.split()[0]: reasoning for reasoning in Reasoning}
 _NOT_FOR_DATES = ("unit", "measures", "one of", "range", "assume", "seen")
-_FOR_FORMULAS = ("equation", "unit", "label", "rises with", "falls with", "assumed within")
+_FOR_FORMULAS = (
+    "equation",
+    "unit",
+    "label",
+    "rises with",
+    "falls with",
+    "assumed within",
+    "high from",
+    "predicts",
+)
 
 
 def read_input(scope: Scope, statement: Branch) -> Input:
@@ -87,7 +97,7 @@ def read_output(scope: Scope, statement: Branch) -> Output | None:
         for kind in [kind for kind in clauses if kind not in _FOR_FORMULAS]:
             scope.complain(clauses.pop(kind), f'An output that is a formula takes no "{kind}".')
         # The formula itself is read once every name is declared.
-        return _with_tolerance(
+        return _with_number_clauses(
             scope, Output(**common, reasoning=Reasoning.SUGENO, formula=Number(0.0)), clauses
         )
     way = parts_of(clauses["by"])[1].lower() if "by" in clauses else None
@@ -118,14 +128,20 @@ def read_output(scope: Scope, statement: Branch) -> Output | None:
             output = replace(output, positive=scope.category(output, parts_of(clause)[1]))
         else:
             scope.complain(clause, f"{output.name} is a number, so it has no positive class.")
-    return _with_odds(scope, _with_tolerance(scope, output, clauses), clauses)
+    return _with_odds(scope, _with_number_clauses(scope, output, clauses), clauses)
 
 
-def _with_tolerance(scope: Scope, output: Output, clauses: dict[str, Branch]) -> Output:
+def _with_number_clauses(scope: Scope, output: Output, clauses: dict[str, Branch]) -> Output:
     if clause := clauses.get("assumed within"):
         output = replace(output, tolerance=scope.number(parts_of(clause)[1]))
         if output.categories or (output.tolerance or 0) < 0:
             scope.complain(clause, '"assumed within" takes a distance of 0 or more, on a numeric output.')
+    for kind in (kind for kind in ("high from", "predicts") if kind in clauses and output.categories):
+        scope.complain(clauses.pop(kind), f'"{kind}" is for a number, and {output.name} has classes.')
+    if clause := clauses.get("high from"):
+        output = replace(output, high_from=scope.number(parts_of(clause)[1]))
+    if clause := clauses.get("predicts"):
+        output = replace(output, event=read_event(scope, clause))
     return output
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, label_of
 from fuzzykb.model import Input, Label, Output, Variable
+from fuzzykb.model.familiarity import with_sides
 from fuzzykb.model.names import show
 
 
@@ -79,7 +80,7 @@ def _with_suggested(scope: Scope, variable: Input, clause: Branch, statement: Br
 
 
 def _class(scope: Scope, word: Any) -> Label | None:
-    outputs = [variable for variable in scope.variables.values() if isinstance(variable, Output)]
+    outputs = [with_sides(variable) for variable in scope.variables.values() if isinstance(variable, Output)]
     for output in reversed(outputs):
         if (label := scope.find_category(output, label_of(word))) is not None:
             return label

@@ -9,6 +9,7 @@ from fuzzykb.language.phrases import (
     summands,
     window_text,
 )
+from fuzzykb.language.risks import event_text
 from fuzzykb.language.tokens import quoted, spelt
 from fuzzykb.model import (
     Category,
@@ -167,6 +168,10 @@ def _output_clauses(output: Output) -> list[str]:
         clauses.append(f"doubling odds every {show(output.doubling)}")
     if output.tolerance is not None:
         clauses.append(f"assumed within {show(output.tolerance)}")
+    if output.high_from is not None:
+        clauses.append(f"\n  high from {show(output.high_from)}")
+    if output.event:
+        clauses.append(f"\n  predicts {event_text(output.event)}")
     if output.positive is not None:
         clauses.append(f"\n  positive {spelt(output.positive)}")
     for way, names in (("rises", output.rises_with), ("falls", output.falls_with)):

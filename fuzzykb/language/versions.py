@@ -46,6 +46,6 @@ def _is_newer(variable: Variable) -> bool:
     if isinstance(variable, Output):
         if variable.defuzzifier in MAGNITUDE_DEFUZZIFIERS:
             return True
-        stated = (variable.positive, variable.tolerance, variable.formula)
-        return bool(variable.rises_with or variable.falls_with) or stated != (None, None, None)
+        stated = (variable.positive, variable.tolerance, variable.formula, variable.high_from, variable.event)
+        return bool(variable.rises_with or variable.falls_with) or any(own is not None for own in stated)
     return False

@@ -11,10 +11,11 @@ from fuzzykb.model import Input, Output
 from fuzzykb.model.cells import State, describe
 from fuzzykb.model.details import Detail
 from fuzzykb.model.expressions import variables_in
-from fuzzykb.model.familiarity import limits_of, needs_valid_cell
+from fuzzykb.model.familiarity import limits_of, needs_valid_cell, with_sides
 from fuzzykb.model.names import show
 from fuzzykb.program import operations as op
 from fuzzykb.program.functions import Scalar
+from fuzzykb.program.intervals import slack
 from fuzzykb.reasoning.reasoner import Reasoner
 from fuzzykb.reasoning.single_winner import WEAK_BELOW
 
@@ -50,6 +51,8 @@ class Reporter:
         self._graph, self._cells, self._guess = graph, cells, guess
         self._spans = dict(zip((variable.name for variable in graph.model.inputs), box.values, strict=True))
         self._unfamiliar: dict[str, Scalar] = {}
+        # For each output so far that has `high from`: 1 where it is surely high, else 0.
+        self._sides: dict[Output, Scalar] = {}
 
     def results(
         self, reasoner: Reasoner, decision: Decision
@@ -57,6 +60,9 @@ class Reporter:
         """With the details that each of its notes chooses from."""
         output, (verdict, status, _, decided) = reasoner.output, decision
         answer = op.select(status < statuses.NO_RULE, verdict.answer, reasoner.width)
+        if output.high_from is not None:
+            is_high = verdict.scores[0].low >= output.high_from - slack(output.high_from)
+            self._sides[with_sides(output)] = op.select(is_high, 1, 0)
         limit_notes, withheld = self._limits(output, answer, status)
         self._unfamiliar[output.name] = is_withheld = withheld > statuses.OK
         kept = True if self._guess else op.not_(is_withheld)
@@ -81,28 +87,32 @@ class Reporter:
     def _limits(self, output: Output, answer: Scalar, status: Scalar) -> tuple[list[Note], Scalar]:
         """What is to be said of values beyond the training data, and the status with which any withholds the answer."""
         width = max(1, len(output.categories))
-
-        def is_one_of(answers: tuple[int, ...]) -> Scalar:
-            return (
-                answer < width if len(answers) == width else op.any_of(op.equal(answer, at) for at in answers)
-            )
-
+        upstream = self._graph.upstream(output.name)
+        # An input of a score with `high from` is judged by that score's side, in every output that rests on it.
+        judges = {
+            variable.name: (score, op.select(answer < width, side, len(score.categories)))
+            for score, side in self._sides.items()
+            if score.name in upstream
+            for variable in self._graph.inputs_of(score.name)
+        }
         found: list[tuple[list[Scalar], list[Detail]]] = []
         far, invalid = [], []
         for variable in self._graph.inputs_of(output.name):
             span, truths, details = self._spans[variable.name], [], []
-            for limit in limits_of(variable, output):
+            judge = judges.get(variable.name, (output, answer))
+            for limit in limits_of(variable, judge[0]):
                 is_past = span.low > limit.value if limit.is_upper else span.high < limit.value
-                truths.append(op.both(is_past, is_one_of(limit.withholds) if limit.withholds else True))
+                truths.append(
+                    op.both(is_past, _is_one_of(*judge, limit.withholds) if limit.withholds else True)
+                )
                 details.append(
                     Detail("unfamiliar" if limit.withholds else "beyond_seen", variable.name, limit.words)
                 )
                 far.append(truths[-1] if limit.withholds else False)
             if self._cells and variable.seen:
-                needed = is_one_of(needs_valid_cell(variable, output))
+                needed = _is_one_of(*judge, needs_valid_cell(variable, judge[0]))
                 invalid.append(op.both(self._cells[variable.name].is_invalid, needed))
             found.append((truths, details))
-        upstream = self._graph.upstream(output.name)
         for name in (name for name in self._unfamiliar if name in upstream):
             far.append(op.both(self._unfamiliar[name], answer < width, op.not_(op.any_of([*far, *invalid]))))
             found.append((far[-1:], [Detail("unfamiliar", name, "rests on an unfamiliar value")]))
@@ -129,6 +139,11 @@ class Reporter:
         for cause, holds in decision.causes.items():
             if isinstance(cause, Detail):
                 yield _note([op.both(holds, kept)], [cause])
+
+
+def _is_one_of(output: Output, answer: Scalar, answers: tuple[int, ...]) -> Scalar:
+    width = max(1, len(output.categories))
+    return answer < width if len(answers) == width else op.any_of(op.equal(answer, at) for at in answers)
 
 
 def _note(truths: list[Scalar], details: list[Detail]) -> Note:

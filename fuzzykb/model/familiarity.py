@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from fuzzykb.model.names import Label, show
 from fuzzykb.model.positive import event_name, is_plain_code
-from fuzzykb.model.variables import Input, Output
+from fuzzykb.model.variables import Category, Input, Output
 
 _LEARNED_FROM = "that these rules were learned from"
+# What a number with `high from` counts as, for the limits.
+LOW, HIGH = "low", "high"
 
 
 class Limit(NamedTuple):
@@ -26,6 +29,13 @@ def far_ends(low: float, high: float) -> tuple[float, float]:
     below = low - min(margin, low / 3) if low > 0 else low - (margin if high > low else 0)
     above = high + min(margin, high / 2) if high > 0 else high + (margin if high > low else 0)
     return below, above
+
+
+def with_sides(output: Output) -> Output:
+    """An output as the limits see it: a number with `high from` has the two classes `low` and `high`."""
+    if output.high_from is None:
+        return output
+    return replace(output, categories=(Category(LOW), Category(HIGH)), positive=HIGH)
 
 
 def limits_of(variable: Input, output: Output) -> Iterator[Limit]:
@@ -60,6 +70,8 @@ def _far(side: str, whom: str) -> str:
 
 
 def _patient(output: Output, label: Label) -> str:
+    if output.high_from is not None:
+        return f"{label}-risk patient"
     if len(output.categories) == 2 and output.positive not in (None, label) and is_plain_code(label):
         return f"patient without {event_name(output, output.positive)}"
     return f"patient with {output.name} {show(label)}" if is_plain_code(label) else f"{label} patient"

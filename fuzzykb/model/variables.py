@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from fuzzykb.model.dates import FIRST_DAY, LAST_DAY, date_text
+from fuzzykb.model.events import Event
 from fuzzykb.model.expressions import Formula
 from fuzzykb.model.names import Label, show
 from fuzzykb.model.timing import Duration, Window
@@ -217,7 +218,8 @@ class Output(Variable):
     `range` is the stretch that a Mamdani output's terms are merged over. An `aggregation` of None is the
     default for the way of reasoning. The risk of the `positive` class, or a numeric output itself, may only rise
     with the inputs in `rises_with`. `tolerance` is how far usual values may move a number that is still given.
-    An output that is simply a `formula` is decided by one Sugeno rule of its own name.
+    An output that is simply a `formula` is decided by one Sugeno rule of its own name. A number is worrying from
+    `high_from`, and may be the risk of an `event`.
     """
 
     reasoning: Reasoning
@@ -234,6 +236,8 @@ class Output(Variable):
     falls_with: tuple[str, ...] = ()
     tolerance: float | None = None
     formula: Formula | None = None
+    high_from: float | None = None
+    event: Event | None = None
 
     @property
     def choices(self) -> dict[str, tuple[str, ...]]:
