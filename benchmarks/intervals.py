@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from fuzzykb.evaluation import Plan
 from fuzzykb.evaluation.folds import fold_numbers
 from fuzzykb.evaluation.metrics import Sample, measure
+from fuzzykb.evaluation.plan import Plan
 from fuzzykb.model.names import aligned
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

@@ -1,6 +1,6 @@
 """From a table to a knowledge base."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from typing import Any
@@ -9,26 +9,29 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from fuzzykb import tables
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
-from fuzzykb.learners import DEFAULT_METHOD
-from fuzzykb.learners.common.base_rules import BaseRules, consult
 from fuzzykb.learners.common.task import Progress
-from fuzzykb.learners.config import LearnerConfig, method_for
+from fuzzykb.learners.survival.horizons import require_support, with_horizons
+from fuzzykb.learners.training import Prepared, Start, Training
 from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Floats
-from fuzzykb.model.names import listed
+from fuzzykb.model.names import listed, name_key
+from fuzzykb.model.risks import timed_outputs
 from fuzzykb.tables import Dataset, ReadOptions, TableOptions
 from fuzzykb.tables.matching.inputs import described
 from fuzzykb.tables.profiling.normalising import normalised
 from fuzzykb.tables.statements import take_column_options
+from fuzzykb.tables.survival.dataset import TimedDataset
+from fuzzykb.tables.survival.options import FollowUpOptions
+from fuzzykb.tables.survival.reading import FollowUp, read_follow_up
 
 _TABLE_OPTIONS = {field.name for field in fields(TableOptions)}
+_START_OPTIONS = ("refit", "recalibrate", "slope", "no_new_inputs")
 
 
 def read_table(
@@ -66,76 +69,117 @@ def learn(
     `options` are the method's and the selector's own, such as `max_rules`, and the table's: `ignore`, `keep`,
     `drop_repeats`, `units`, `words`, `missing`, `zero_missing`, `zero_real`, `numeric` and `categorical`.
 
-    `start` is a file whose inputs, terms and locked rules are kept. With `refit`, all its rules are.
+    `start` is a file whose inputs, terms and locked rules are kept. With `refit`, all its rules are, and with
+    `recalibrate` only its baseline moves, and its `slope` on request. `no_new_inputs` leaves other columns out.
+
+    `time`, `event` and `horizon` learn the risk of an event by a time.
     """
     frame, weights = require_frame(frame), None
     if sample_weight is not None:
         weights = _checked_weights(sample_weight, frame)
         frame, weights = frame[weights > 0], weights[weights > 0]
-    lesson = TrainingJob.of(frame, method, seed, select, start, refit, {"target": target, **options})
-    return lesson.learn(None if weights is None else weights[lesson.data.rows])
+    job = TrainingJob.of(
+        frame, method, seed, select, {"target": target, "start": start, "refit": refit, **options}
+    )
+    return job.learn(None if weights is None else weights[job.data.rows])
 
 
 @dataclass(frozen=True)
 class TrainingJob:
     """A table made ready, and how to learn from it. Its notes can be shown before the slow part starts."""
 
-    data: Dataset
-    recipe: LearnerConfig
+    table: Prepared
+    training: Training
     frame: pd.DataFrame
-    expert: BaseRules | None = None
 
     @classmethod
     def of(
-        cls,
-        frame: pd.DataFrame,
-        method: str | None,
-        seed: int,
-        select: str | None,
-        start: KnowledgeBase | FilePath | None,
-        refit: bool,
-        options: dict[str, Any],
+        cls, frame: pd.DataFrame, method: str | None, seed: int, select: str | None, options: dict[str, Any]
     ) -> "TrainingJob":
-        options = dict(options)
-        if start is None:
-            columns = options.pop("columns", None)
-            table_options, method_options = split_options(options)
-            frame, table_options = normalised(frame, table_options, columns)
-            if refit:
-                raise FuzzyKBError("--refit needs the file to refit: --from FILE.")
-            return cls(
-                tables.prepare(frame, table_options),
-                LearnerConfig(method or DEFAULT_METHOD, select, seed, method_options),
-                frame,
-            )
-        stated = take_column_options(options)
-        table_options, method_options = split_options(options)
-        if given := sorted(name for name in _TABLE_OPTIONS - {"target", "ignore"} if options.get(name)):
-            flags = [f"--{name.replace('_', '-')}" for name in given]
-            raise FuzzyKBError(
-                f"the file already says how to read the table, so {listed(flags)} can't apply."
-            )
-        knowledge = start if isinstance(start, KnowledgeBase) else load(start)
-        frame = described(frame, [knowledge.model], [table_options.target, *table_options.ignore], **stated)
-        data, expert = consult(
-            frame, replace(knowledge.source, name="the file"), knowledge.model, table_options, refit
+        options, notes = dict(options), list[str]()
+        start = take_start(options)
+        follow_up = take_follow_up(frame, options, [start.model] if start else [], notes)
+        frame, table_options, method_options = as_stated(
+            frame, options, [start.model] if start else [], not start
         )
-        method = method or method_for(expert.output) or DEFAULT_METHOD
-        return cls(data, LearnerConfig(method, select, seed, method_options), frame, expert)
+        training = Training(method, select, seed, method_options, start)
+        data, expert = training.prepare(frame, table_options, follow_up and with_horizons(follow_up, notes))
+        if isinstance(data, TimedDataset):
+            require_support(data.follow_up, data.patients)
+        return cls(Prepared(replace(data, notes=(*notes, *data.notes)), expert), training, frame)
+
+    @property
+    def data(self) -> Dataset:
+        return self.table.data
 
     def learn(self, weights: Floats | None = None, progress: Progress = lambda share: None) -> KnowledgeBase:
-        if self.expert is None:
-            text, notes = self.recipe.learn(self.data, weights, progress)
-        else:
-            text, notes = self.recipe.learn_around(self.data, self.expert, weights, progress)
-        text = with_checksum(text, derived=self.expert is not None)
-        knowledge = KnowledgeBase(
-            replace(self.expert.source, text=text, name="<rules>") if self.expert else text
-        )
+        text, notes = self.training.learn(self.table, weights, progress)
+        start = self.training.start
+        text = with_checksum(text, derived=start is not None)
+        knowledge = KnowledgeBase(replace(start.source, text=text, name="<rules>") if start else text)
         if failed := [f'"{result.name}"' for result in knowledge.test() if not result.passed]:
             notes.append(f"With the learned rules, these of the file's cases fail: {listed(failed)}.")
         knowledge.notes = (*self.data.notes, *notes)
         return knowledge
+
+
+def take_start(options: dict[str, Any]) -> Start | None:
+    """Take `start`, and what may change in it, out of a command's or a call's options."""
+    file, given = options.pop("start", None), [name for name in _START_OPTIONS if options.pop(name, False)]
+    if file is None:
+        if given:
+            raise FuzzyKBError(f"--{given[0].replace('_', '-')} needs the file to start from: --from FILE.")
+        return None
+    knowledge = file if isinstance(file, KnowledgeBase) else load(file)
+    return Start(replace(knowledge.source, name="the file"), knowledge.model, **dict.fromkeys(given, True))
+
+
+def take_follow_up(
+    frame: pd.DataFrame, options: dict[str, Any], models: Sequence[RuleBase], notes: list[str]
+) -> FollowUp | None:
+    """Take `time`, `event` and `horizon` out of the options. What they leave unsaid is as the files say."""
+    columns: list[Hashable] = list(frame.columns)
+    stated = FollowUpOptions.take(options, columns)
+    events = next(filter(None, (timed_outputs(model.outputs) for model in models)), [])
+    target = options.get("target")
+    if stated is None and not events:
+        return None
+    stated = stated or FollowUpOptions()
+    if stated.event is None:
+        stated = replace(stated, event=target)
+    elif target is not None and name_key(target) != name_key(stated.event):
+        raise FuzzyKBError("with a follow-up time, --event names the outcome. Leave out --target.")
+    if events:
+        stated = stated.over([output.event for output in events if output.event], columns)
+    follow_up = read_follow_up(frame, stated, options, notes)
+    own = set(map(name_key, follow_up.columns))
+    for name in ("units", "missing"):
+        if isinstance(options.get(name), Mapping):
+            options[name] = {key: value for key, value in options[name].items() if name_key(key) not in own}
+    options["target"] = None
+    return follow_up
+
+
+def as_stated(
+    frame: pd.DataFrame,
+    options: dict[str, Any],
+    models: Sequence[RuleBase],
+    afresh: bool,
+    used: Sequence[Hashable | None] = (),
+) -> tuple[pd.DataFrame, TableOptions, dict[str, Any]]:
+    """The table as it is to be learned from `afresh`, or else as some files read it. Then `split_options`."""
+    options = dict(options)
+    if afresh:
+        columns = options.pop("columns", None)
+        table_options, rest = split_options(options)
+        return *normalised(frame, table_options, columns), rest
+    stated = take_column_options(options)
+    table_options, rest = split_options(options)
+    return (
+        described(frame, models, [table_options.target, *table_options.ignore, *used], **stated),
+        table_options,
+        rest,
+    )
 
 
 def require_frame(data: object, model: RuleBase | None = None) -> pd.DataFrame:

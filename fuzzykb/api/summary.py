@@ -7,12 +7,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.evaluation.concordance import concordant_pairs
 from fuzzykb.learners.common.floors import patient_floor
+from fuzzykb.learners.survival.risk_sets import RiskSets
 from fuzzykb.model import Output, Status
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import tests_in
 from fuzzykb.model.names import counted, listed, show
+from fuzzykb.model.risks import timed_outputs
 from fuzzykb.tables import Dataset
+from fuzzykb.tables.survival.dataset import TimedDataset
+from fuzzykb.tables.survival.reading import FollowUp
 
 
 def summarise(
@@ -20,7 +25,8 @@ def summarise(
 ) -> list[str]:
     """Sentences whose figures come from running the written file on its training rows."""
     model, outcomes = knowledge.model, knowledge.outcomes(frame.iloc[data.rows])
-    outcome = next(outcome for outcome in outcomes if outcome.output.name == data.target.name)
+    name = timed_outputs(model.outputs)[0].name if isinstance(data, TimedDataset) else data.target.name
+    outcome = next(outcome for outcome in outcomes if outcome.output.name == name)
     conditions = sum(len(tests_in(rule.condition)) for rule in model.rules)
     size = f"{counted(len(model.rules), 'rule')} with {counted(conditions, 'condition')}"
     inputs = counted(len(model.inputs), "input")
@@ -30,7 +36,9 @@ def summarise(
     answered = outcome.status < Status.NO_RULE
     if answered.any():
         y, rows = data.y[answered], f"its {len(data.y):,} training rows"
-        if data.target.categories:
+        if isinstance(data, TimedDataset):
+            fit = _timed_fit(outcome.scores[0, answered], data.follow_up.take(answered))
+        elif data.target.categories:
             fit = _class_fit(outcome.output, outcome.answer[answered], y)
         else:
             fit = _numeric_fit(outcome.scores[0, answered], y)
@@ -43,7 +51,7 @@ def summarise(
         + "."
     )
     # The file's own note names a class that is too small to learn.
-    sizes = np.bincount(data.y) if data.target.categories else np.zeros(0)
+    sizes = np.bincount(data.y) if outcome.output.categories else np.zeros(0)
     learnable = np.flatnonzero(sizes >= patient_floor(len(data.y))).tolist()
     if labels := [show(data.target.categories[at].label) for at in learnable if at not in outcome.answer]:
         remedy = f"--sensitivity 0.8 --positive {shlex.quote(labels[0])} would set a threshold."
@@ -62,6 +70,13 @@ def _class_fit(output: Output, answers: NDArray[np.int16], y: NDArray[np.intp]) 
         at = output.position(output.positive)
         text += f", sensitivity {recalls[at]:.1%}, specificity {recalls[1 - at]:.1%}"
     return text
+
+
+def _timed_fit(risks: Floats, follow_up: FollowUp) -> str:
+    right, pairs = concordant_pairs(follow_up.times, follow_up.happened, risks)
+    observed = RiskSets(follow_up.times, follow_up.happened).risk_by(follow_up.horizons[0])
+    text = f"mean risk {risks.mean():.1%} (Kaplan-Meier gives {observed:.1%})"
+    return f"Harrell's C {right.sum() / pairs.sum():.3f}, {text}" if pairs.any() else text
 
 
 def _numeric_fit(found: Floats, y: Floats) -> str:

@@ -20,18 +20,12 @@ from fuzzykb.learners import DEFAULT_METHOD, METHODS
     type=click.Choice(list(METHODS), case_sensitive=False),
     help=f"How to learn. [default: {DEFAULT_METHOD}, or what suits --from]",
 )
-@click.option("--from", "start", metavar="RULES", help="Keep this file's inputs, terms and locked rules.")
-@click.option(
-    "--refit", is_flag=True, help="With --from: keep every rule, and estimate only its numbers again."
-)
 @output_option
 @training_options
 @read_options
 def command(
     data: str,
     method: str | None,
-    start: str | None,
-    refit: bool,
     output: str | None,
     seed: int,
     select: str | None,
@@ -44,16 +38,17 @@ def command(
     \b
       fuzzykb learn pid.csv > pid.rules
       fuzzykb learn pid.csv --unit Glucose=mg/dL --words Outcome:0=healthy,1=diabetic -o pid.rules
+      fuzzykb learn cohort.csv --time time --event event --horizon 1825
     """
-    check_destination(output, data, start)
+    check_destination(output, data, options["start"])
     frame = read_data(data, options)
     given = {name: value for name, value in options.items() if value is not None}
-    lesson = TrainingJob.of(frame, method, seed, select, start, refit, given)
-    say(lesson.data.notes)
+    job = TrainingJob.of(frame, method, seed, select, given)
+    say(job.data.notes)
     started = time.perf_counter()
     with progress_bar("Learning") as progress:
-        knowledge = lesson.learn(progress=progress)
-    seconds, how = time.perf_counter() - started, "refitting" if refit else lesson.recipe.method
+        knowledge = job.learn(progress=progress)
+    seconds, how = time.perf_counter() - started, job.training.name(job.table)
     emit(knowledge.text, output)
-    say(knowledge.notes[len(lesson.data.notes) :])
-    say(summarise(knowledge, lesson.frame, lesson.data, how, seconds))
+    say(knowledge.notes[len(job.data.notes) :])
+    say(summarise(knowledge, job.frame, job.data, how, seconds))

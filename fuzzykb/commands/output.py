@@ -8,7 +8,7 @@ import stat
 import sys
 import tempfile
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -17,13 +17,16 @@ import click
 
 from fuzzykb.api.saving import require_replaceable, save_text, saving
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model.names import printable
+from fuzzykb.model.names import listed, printable
 
 _BOLD = re.compile(r"(\x1b\[[01]m)")
 _MOST_HELD_BYTES = 32_000_000
 _SOURCES = "fuzzykb.sources"
 
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster.")
+files_option = click.option(
+    "--files", metavar="FOLDER", help="Also write each table as CSV, and each figure as SVG."
+)
 output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write the result here, not to standard output."
 )
@@ -42,7 +45,7 @@ def check_destination(output: str | None, *sources: str | None, is_copy: bool = 
 
     The result will be as private as the `sources`. One that `is_copy` may turn out to be there already.
     """
-    _sources().extend(source for source in sources if source and source != "-")
+    _sources().extend(source for source in sources if source and source not in ("-", *_sources()))
     if "-" in sources and _file_behind("-", sys.stdin):
         _sources().append("/dev/stdin")
     written = _file_behind(output or "-", sys.stdout)
@@ -116,6 +119,19 @@ def _to_standard_output() -> Iterator[None]:
     except OSError as error:
         sys.stdout = open(os.devnull, "w")  # noqa: SIM115 - or Python tries the write again on exit
         raise FuzzyKBError(f"cannot write the result: {error.strerror}") from None
+
+
+def emit_files(texts: Mapping[str, str], folder: str) -> None:
+    """Into a folder, which is made if need be. None is written unless all may be."""
+    try:
+        Path(folder).mkdir(exist_ok=True)
+    except OSError as error:
+        raise FuzzyKBError(f"cannot write to the folder {folder}: {error.strerror}") from None
+    for name in texts:
+        check_destination(os.path.join(folder, name), *list(_sources()))
+    for name, text in texts.items():
+        emit(text, os.path.join(folder, name))
+    say([f"Wrote {listed(list(texts))} to {folder}."])
 
 
 def emit_json(data: object, output: str | None = None) -> None:

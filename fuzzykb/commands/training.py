@@ -57,12 +57,9 @@ def _method_options() -> list[Any]:
     return options
 
 
-column_options = with_options(
+_kind_options = with_options(
     _columns("--ignore", "Leave a column out. Like the other column options, it may be repeated."),
     _columns("--keep", "Use a column that looks like an identifier, free text or a follow-up time."),
-    column_option,
-    unit_option,
-    missing_option,
     click.option(
         "--words",
         metavar="COL:CODE=WORD,...",
@@ -75,12 +72,54 @@ column_options = with_options(
     _columns("--numeric", "This column holds numbers."),
     _columns("--categorical", "This column holds categories, even if they are numbers."),
 )
+column_options = with_options(_kind_options, column_option, unit_option, missing_option)
+# What shapes a learned file, and is not recorded in it.
+relearning_options = with_options(
+    _kind_options,
+    click.option("--drop-repeats", is_flag=True, help="Keep only the first of identical rows."),
+    click.option("--from", "start", metavar="RULES", help="Keep this file's inputs, terms and locked rules."),
+    click.option("--no-new-inputs", is_flag=True, help="With --from: leave the table's other columns out."),
+)
+RELEARNING = (
+    *("ignore", "keep", "words", "zero_missing", "zero_real", "numeric", "categorical"),
+    *("drop_repeats", "start", "no_new_inputs"),
+)
+_refit_options = with_options(
+    click.option(
+        "--refit", is_flag=True, help="With --from: keep every rule, and estimate only its numbers again."
+    ),
+    click.option(
+        "--recalibrate", is_flag=True, help="With --from: move only the baseline, to suit this table."
+    ),
+    click.option("--slope", is_flag=True, help="With --recalibrate: also fit what a point is worth."),
+)
+time_option = click.option(
+    "--time", metavar="COL", multiple=True, help="The follow-up time, or its two dates: START,END."
+)
+event_option = click.option(
+    "--event",
+    metavar="COL[=CODE,...]",
+    help="Whether the follow-up ended in the event, and its codes if unclear.",
+)
+horizon_option = click.option(
+    "--horizon",
+    type=float,
+    metavar="N",
+    multiple=True,
+    help="Give the risk by this time. It may be repeated.",
+)
 training_options = with_options(
     click.option(
         "--target", metavar="COL", help="The column to predict: the last, unless that is implausible."
     ),
-    column_options,
-    click.option("--drop-repeats", is_flag=True, help="Keep only the first of identical rows."),
+    time_option,
+    event_option,
+    horizon_option,
+    column_option,
+    unit_option,
+    missing_option,
+    relearning_options,
+    _refit_options,
     click.option(
         "--seed", type=click.IntRange(0), default=0, show_default=True, help="Fixes every random choice."
     ),

@@ -72,10 +72,10 @@ class RuleEstimator(TableEstimator):
         """A learned file has taken them in already."""
         return {}
 
-    def _outcome(self, frame: pd.DataFrame, guess: bool) -> Outcome:
+    def _outcome(self, frame: pd.DataFrame, guess: bool, at: int = -1) -> Outcome:
         if self.unanswered not in _POLICIES:
             raise FuzzyKBError(f"unanswered must be one of {_POLICIES}, not {self.unanswered!r}.")
-        outcome = self.knowledge_base_.outcomes(frame, guess=guess, **self._column_options())[-1]
+        outcome = self.knowledge_base_.outcomes(frame, guess=guess, **self._column_options())[at]
         if self.unanswered == "raise":
             _refuse(outcome, (outcome.answer < 0) | outcome.stand_in_decided)
         return outcome

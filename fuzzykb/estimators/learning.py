@@ -1,5 +1,6 @@
 """Estimators that learn."""
 
+from collections.abc import Sequence
 from dataclasses import field, make_dataclass
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -113,10 +114,16 @@ class _Regressor(RuleRegressor, _Learner):
 
 
 def estimator_class(
-    name: str, base: type, module: str, options: Any, shared: dict[str, Any], **attributes: Any
+    name: str,
+    base: type,
+    module: str,
+    options: Any,
+    shared: dict[str, Any],
+    without: Sequence[str] = (),
+    **attributes: Any,
 ) -> type:
     """A class whose constructor takes an `Options` class's fields by name, as scikit-learn needs."""
-    specs = specs_of(options)
+    specs = {option: spec for option, spec in specs_of(options).items() if option not in without}
     defaults = {option: default for option, (_, default) in specs.items()} | shared
     made = make_dataclass(
         name,

@@ -2,77 +2,90 @@
 
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
-from fuzzykb.dask_jobs import Job, run_jobs
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.evaluation.baselines import BASELINES, FOR_CLASSES, FOR_NUMBERS, Baseline, NoOptions
-from fuzzykb.evaluation.folds import fold_numbers
+from fuzzykb.evaluation.baselines import (
+    BASELINES,
+    BLACK_BOXES,
+    FOR_CLASSES,
+    FOR_NUMBERS,
+    FOR_TIMES,
+    Baseline,
+    NoOptions,
+)
+from fuzzykb.evaluation.fixed import judged_output
+from fuzzykb.evaluation.folds import Folds, fold_numbers
+from fuzzykb.evaluation.parallel import run_all
 from fuzzykb.evaluation.plan import Plan
-from fuzzykb.evaluation.predictions import Predictions, neutral_scores, run_rules
-from fuzzykb.evaluation.results import Evaluation, entry_for, evaluation_of
-from fuzzykb.evaluation.subgroups import subgroups
+from fuzzykb.evaluation.predictions import Predictions, run_rules
+from fuzzykb.evaluation.splits import split_folds
+from fuzzykb.evaluation.study import Study
 from fuzzykb.language import Source, read_model
 from fuzzykb.learners.common.task import Progress
 from fuzzykb.learners.config import LearnerConfig, one_thread
-from fuzzykb.model import Variable
-from fuzzykb.model.cells import Bools, Floats
+from fuzzykb.learners.training import Prepared, Training
 from fuzzykb.model.names import listed, show
-from fuzzykb.tables import Dataset, TableOptions, find_column, prepare
+from fuzzykb.tables import Dataset, TableOptions, find_column
 from fuzzykb.tables.arrays import Positions
 
-# Worker processes take about this long to start, so a quicker job is done sooner without them.
-_WORKER_START_SECONDS = 3
+
+class _Fold(NamedTuple):
+    """`study` has the rows to learn from, as positions in the table."""
+
+    study: Study
+    held_out: Positions
+    events: tuple[int, ...]
 
 
-def cross_validate(
-    frame: pd.DataFrame,
-    recipes: Sequence[LearnerConfig],
-    options: TableOptions,
-    plan: Plan,
-    progress: Progress,
-) -> Evaluation:
-    """Every recipe and the baselines on the same folds. All that learns from the data is redone in each."""
-    options = replace(options, group=plan.group, split_repeats=plan.split_repeats)
-    data = prepare(frame, options)
-    frame, target, notes = frame.iloc[data.rows], data.target, list(data.notes)
-    patients = np.arange(len(frame)) if data.patients is None else data.patients
-    folds = fold_numbers(patients, data.y if target.categories else None, plan)
-    events = plan.events(target, data.y)
-    sizes = [len(np.unique(patients[data.y == at])) for at in range(len(target.categories))]
+def folds_for(frame: pd.DataFrame, study: Study, plan: Plan, notes: list[str]) -> Folds:
+    if plan.split is not None:
+        return split_folds(frame.iloc[study.rows], plan.split)
+    target = study.target
+    folds = fold_numbers(study.patients, study.y if target.categories or study.follow_up else None, plan)
+    sizes = [len(np.unique(study.patients[study.y == at])) for at in range(len(target.categories))]
     if few := [show(c.label) for c, size in zip(target.categories, sizes, strict=True) if size < plan.folds]:
         notes.append(
             f"Class {listed(few)} has fewer patients than there are folds, so its figures say very little."
         )
-    groups = subgroups(frame, plan.by, patients)
-    recipes = [
-        *recipes,
-        *(LearnerConfig(name, seed=plan.seed) for name in (FOR_CLASSES if events else FOR_NUMBERS)),
-    ]
-    shared = frame, data.patients, recipes, _fold_options(frame, data, options), target
-    jobs = (
-        (_run_fold, (*shared, folds == fold, neutral_scores(target, data.y[folds != fold])))
-        for fold in range(plan.folds)
-    )
-    by_fold = []
-    for predictions in _run_all(jobs, plan):
-        by_fold.append(predictions)
-        progress(len(by_fold) / plan.folds)
-    order, results = np.argsort(np.argsort(folds, kind="stable")), []
-    for recipe, parts in zip(recipes, zip(*by_fold, strict=True), strict=True):
-        joined = Predictions.joined(parts, order)
-        given, guessing = joined.samples(data.y, patients, folds, events)
-        name = " + ".join(filter(None, [recipe.method, recipe.select]))
-        results.append(entry_for(name, given, guessing, joined.facts, groups))
-    return evaluation_of(target, given, plan, plan.folds, results, notes)
+    return Folds(folds)
 
 
-def _fold_options(frame: pd.DataFrame, data: Dataset, options: TableOptions) -> TableOptions:
+def cross_validate(
+    frame: pd.DataFrame,
+    study: Study,
+    trainings: Sequence[Training],
+    options: TableOptions,
+    folds: Folds,
+    plan: Plan,
+    progress: Progress,
+) -> dict[str, Predictions]:
+    """Every way to learn, and the baselines, on the same folds. All that learns from the data is redone in each."""
+    events = () if study.follow_up else plan.events(study.target, study.y)
+    baselines = FOR_TIMES if study.follow_up else FOR_CLASSES if events else FOR_NUMBERS
+    if study.follow_up and (boxes := [own.method for own in trainings if own.method in BLACK_BOXES]):
+        raise FuzzyKBError(f"{boxes[0]} can't learn a time to an event.")
+
+    def fold_of(number: int) -> _Fold:
+        held_out = folds.numbers == number
+        # A patient who is at two sites, or on both sides of a date, is not learned from either.
+        return _Fold(
+            study.take(~np.isin(study.patients, study.patients[held_out])), study.rows[held_out], events
+        )
+
+    trainings = [*trainings, *(Training(name, seed=plan.seed) for name in baselines)]
+    jobs = ((_run_fold, (frame, trainings, options, fold_of(number))) for number in range(folds.total))
+    by_fold = run_all(jobs, folds.total, plan, progress)
+    order = np.argsort(np.argsort(folds.numbers[folds.numbers >= 0], kind="stable"))
+    return {name: Predictions.joined([own[name] for own in by_fold], order) for name in by_fold[0]}
+
+
+def fold_options(frame: pd.DataFrame, data: Dataset, options: TableOptions) -> TableOptions:
     """A fold may use no column that the whole table left out, and takes the labels as the whole table did."""
     inputs = [find_column(frame, variable.name) for variable in data.inputs]
     kind = "categorical" if data.target.categories else "numeric"
@@ -92,44 +105,38 @@ def _fold_options(frame: pd.DataFrame, data: Dataset, options: TableOptions) -> 
     )
 
 
-def _run_all(jobs: Iterator[Job[list[Predictions]]], plan: Plan) -> Iterator[list[Predictions]]:
-    if plan.scheduler is not None:
-        yield from run_jobs(jobs, plan.scheduler)
-        return
-    started = time.perf_counter()
-    yield next(run_jobs(jobs, None))
-    is_slow = (time.perf_counter() - started) * (plan.folds - 1) > 2 * _WORKER_START_SECONDS
-    parallel = Parallel(plan.jobs or (-1 if is_slow else 1), return_as="generator")
-    yield from parallel(delayed(function)(*arguments) for function, arguments in jobs)
-
-
 def _run_fold(
-    frame: pd.DataFrame,
-    patients: Positions | None,
-    recipes: list[LearnerConfig],
-    options: TableOptions,
-    target: Variable,
-    held_out: Bools,
-    neutral: Floats,
-) -> list[Predictions]:
-    started = time.perf_counter()
+    frame: pd.DataFrame, trainings: list[Training], options: TableOptions, fold: _Fold
+) -> dict[str, Predictions]:
+    started, study, held_out = time.perf_counter(), fold.study, frame.iloc[fold.held_out]
     try:
-        data = prepare(frame[~held_out], options, None if patients is None else patients[~held_out])
+        table = trainings[0].prepare(frame.iloc[study.rows], options, study.follow_up, study.patients)
     except FuzzyKBError as error:
         raise FuzzyKBError(f"a fold can't be learned from, since in its training rows {error}") from None
-    preparing, found = time.perf_counter() - started, []
-    for recipe in recipes:
-        started = time.perf_counter()
-        if recipe.method in BASELINES:
-            recipe.options_for(NoOptions)
+    preparing, found = time.perf_counter() - started, {}
+    for training in trainings:
+        started, name = time.perf_counter(), " + ".join(filter(None, [training.name(table), training.select]))
+        if training.method in (*BASELINES, *FOR_TIMES):
+            config = LearnerConfig(name.partition(" + ")[0], training.select, training.seed, training.options)
+            config.options_for(NoOptions)
             with one_thread(), warnings.catch_warnings(action="ignore"):
-                baseline = Baseline(recipe.method, recipe.start(data))
+                baseline = Baseline(config.method, config.start(_without_formulas(table)))
             seconds = time.perf_counter() - started
-            predictions = baseline.predict(frame[held_out], target)
+            found[name] = baseline.predict(held_out, study.target)
         else:
-            model = read_model(Source(recipe.learn(data)[0]))
+            text = training.learn(table)[0]
+            model = read_model(replace(training.start.source, text=text) if training.start else Source(text))
             seconds = time.perf_counter() - started
-            predictions = run_rules(model, frame[held_out], target, neutral)
-        predictions.facts["seconds"] = preparing + seconds
-        found.append(predictions)
+            output = judged_output(model, study, name) if training.start else model.outputs[-1]
+            found[name] = run_rules(model, held_out, study, study.neutral_scores(), fold.events, output)
+        found[name].facts["seconds"] = preparing + seconds
     return found
+
+
+def _without_formulas(table: Prepared) -> Dataset:
+    """A baseline reads columns, so it can't use an expert's `let`."""
+    data, expert = table
+    if expert is None:
+        return data
+    inputs = expert.model.inputs
+    return replace(data, inputs=inputs, values=np.array([column.values for column in expert.columns]))

@@ -4,8 +4,11 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from fuzzykb.evaluation.metrics import Sample
-from fuzzykb.model.cells import Floats
+from fuzzykb.learners.survival.risk_sets import RiskSets
+from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.tables.survival.reading import FollowUp
 
+THRESHOLDS = np.arange(1, 91) / 100
 _MOST_CORNERS = 400
 _GROUPS, _LEAST_IN_GROUP = 10, 10
 
@@ -23,9 +26,12 @@ def operating_point(sample: Sample, event: int) -> tuple[float, float]:
     return alarmed / np.count_nonzero(sample.y != event), found / np.count_nonzero(sample.y == event)
 
 
-def calibration(predicted: Floats, observed: Floats) -> tuple[Floats, Floats, Floats]:
+def calibration(
+    predicted: Floats, observed: Floats, patients: Integers | None = None
+) -> tuple[Floats, Floats, Floats]:
     """The mean prediction, mean outcome and size of groups ranked by prediction. Ties stay together."""
-    order, least = np.argsort(predicted), max(_LEAST_IN_GROUP, len(predicted) // _GROUPS)
+    visits = 1 if patients is None else int(np.bincount(patients).max())
+    order, least = np.argsort(predicted), max(_LEAST_IN_GROUP * visits, len(predicted) // _GROUPS)
     ranked, starts = predicted[order], [0]
     while starts[-1] + 2 * least <= len(ranked):
         start = int(np.searchsorted(ranked, ranked[starts[-1] + least - 1], "right"))
@@ -36,13 +42,35 @@ def calibration(predicted: Floats, observed: Floats) -> tuple[Floats, Floats, Fl
     return np.add.reduceat(ranked, starts) / sizes, np.add.reduceat(observed[order], starts) / sizes, sizes
 
 
-def net_benefits(sample: Sample, event: int, thresholds: Floats) -> dict[str, Floats]:
-    """True alarms less false ones weighted by the threshold's odds, per patient, for each way to act."""
+def timed_calibration(sample: Sample) -> tuple[Floats, Floats]:
+    """The mean risk given to groups ranked by it, and Kaplan and Meier's. Each is followed as far as the horizon."""
+    assert sample.follow_up, "the sample is of times"
+    follow_up, risks = sample.follow_up, sample.scores[:, 0]
+    given, _, sizes = calibration(risks, risks, sample.patients)
+    groups = np.split(np.argsort(risks), sizes.cumsum()[:-1].astype(np.intp))
+    return given, np.array([observed_risk(follow_up.take(rows)) for rows in groups])
+
+
+def observed_risk(follow_up: FollowUp) -> float:
+    """By the first horizon, or NaN if that is beyond these patients' follow-up."""
+    risk = RiskSets(follow_up.times, follow_up.happened).risk_by(follow_up.horizons[0])
+    return risk if risk == 1 or follow_up.times.max() >= follow_up.horizons[0] else np.nan
+
+
+def net_benefits(sample: Sample, thresholds: Floats) -> dict[str, Floats]:
+    """True alarms less false ones weighted by the threshold's odds, per patient, for each way to act.
+
+    There are none without one positive class, or for a total that only ranks.
+    """
+    if sample.follow_up and sample.gives_probabilities:
+        return _timed_benefits(sample.follow_up, sample.scores[:, 0], thresholds)
+    if len(sample.events) != 1 or not (sample.gives_answers or sample.gives_probabilities):
+        return {}
+    [event] = sample.events
     ill, odds = sample.y == event, thresholds / (1 - thresholds)
-    hits: dict[str, tuple[Floats | int, Floats | int]] = {
-        "everyone": (int(ill.sum()), int((~ill).sum())),
-        "answer": _hits(sample, event),
-    }
+    hits: dict[str, tuple[Floats | int, Floats | int]] = {"everyone": (int(ill.sum()), int((~ill).sum()))}
+    if sample.gives_answers:
+        hits["answer"] = _hits(sample, event)
     if sample.gives_probabilities:
         true, false = (
             among.sum() - np.searchsorted(np.sort(sample.scores[among, event]), thresholds)
@@ -50,6 +78,16 @@ def net_benefits(sample: Sample, event: int, thresholds: Floats) -> dict[str, Fl
         )
         hits["probability"] = true, false
     return {way: (true - false * odds) / len(ill) for way, (true, false) in hits.items()}
+
+
+def _timed_benefits(follow_up: FollowUp, risks: Floats, thresholds: Floats) -> dict[str, Floats]:
+    """Vickers's form, with Kaplan and Meier's risk among those who are over each threshold."""
+    horizon, odds = follow_up.horizons[0], thresholds / (1 - thresholds)
+    sets = RiskSets(follow_up.times, follow_up.by(horizon))
+    shares = np.array([np.mean(risks >= threshold) for threshold in thresholds])
+    ill = np.array([sets.weighted(1.0 * (risks >= threshold)).risk_by(horizon) for threshold in thresholds])
+    overall = sets.risk_by(horizon)
+    return {"everyone": overall - (1 - overall) * odds, "probability": shares * (ill - (1 - ill) * odds)}
 
 
 def _hits(sample: Sample, event: int) -> tuple[int, int]:

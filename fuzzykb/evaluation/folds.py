@@ -1,6 +1,7 @@
 """Folds that keep each patient on one side."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
@@ -8,6 +9,18 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.model.cells import Integers
+
+
+class Folds(NamedTuple):
+    """`numbers` is by row, and -1 for one that is only learned from. A split has `names` for its folds, and `words`."""
+
+    numbers: Integers
+    names: tuple[str, ...] = ()
+    words: str | None = None
+
+    @property
+    def total(self) -> int:
+        return int(self.numbers.max()) + 1
 
 
 def fold_numbers(patients: Integers, classes: Integers | None, plan: Plan) -> Integers:

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import betaincinv, expit, stdtrit
 
-from fuzzykb.evaluation.metrics import Figures, Sample, calibration_line, mixed_events
-from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.evaluation.metrics import Figures, Sample, calibration_intercept, calibration_line, mixed_events
+from fuzzykb.model.cells import Bools, Floats, Integers
 
-_TAIL = 0.025
+TAIL = 0.025
 # An error has no upper limit, so the worst patient is taken to be this many times worse than any seen.
 _WORST_ERROR = 1.5
 # One mistake lowers two classes' F1 and AUC, so their mean can vary twice as much as that of separate figures.
 _SHARED_ERRORS = 2.0
 # Folds learn from one another's patients, so their errors go together, most of all where there is little to learn.
 # These widen the intervals of cross-validation enough for that in benchmarks/intervals.py.
-_FOLDS_WIDENING, _FOLDS_SLOPE_WIDENING = 1.25, 1.6
+FOLDS_WIDENING, FOLDS_SLOPE_WIDENING = 1.25, 1.6
 
 
 class _Estimate(NamedTuple):
@@ -40,6 +40,8 @@ _LIMITS = {
     "kappa": (-1, 1),
     "r_squared": (-np.inf, 1),
     "calibration_slope": (-np.inf, np.inf),
+    "calibration_intercept": (-np.inf, np.inf),
+    "observed_to_expected": (0, np.inf),
     "brier": (0, 2),
     "rmse": (0, np.inf),
     "mae": (0, np.inf),
@@ -58,7 +60,7 @@ def intervals(sample: Sample, figures: Figures) -> dict[str, tuple[float, float]
         if np.isfinite([value, *own]).all():
             reach = np.array([min(own.low - own.value, 0), max(own.high - own.value, 0)])
             if sample.folds.any():
-                reach *= _FOLDS_SLOPE_WIDENING if name == "calibration_slope" else _FOLDS_WIDENING
+                reach *= FOLDS_SLOPE_WIDENING if name == "calibration_slope" else FOLDS_WIDENING
             low, high = np.clip(value + reach, *_LIMITS.get(name, (0, 1))).tolist()
             ends[name] = low, high
     return ends
@@ -79,7 +81,7 @@ def _ratio(patients: Integers, parts: Any, wholes: Any = True) -> _Estimate:
     weights = np.append(totals, totals @ (totals / totals.sum()))
     shares, ends = weights / weights.sum(), []
     count = 1 / (shares @ shares)  # Kish's effective number of patients
-    for extreme, tail in ((0.0, _TAIL), (1.0, 1 - _TAIL)):
+    for extreme, tail in ((0.0, TAIL), (1.0, 1 - TAIL)):
         values = np.append(sums / totals, extreme)
         mean = float(shares @ values)
         # A patient with many rows draws the mean towards them, which would hide how far they lie from it.
@@ -125,12 +127,19 @@ def _of_classes(sample: Sample, patients: Integers) -> dict[str, _Estimate]:
         "auc": _mean_of((_auc(sample, patients, event) for event in mixed_events(sample)), _SHARED_ERRORS),
     }
     if sample.gives_probabilities:
-        events = list(sample.events)
-        errors = ((sample.scores[:, events].clip(0, 1) - (sample.y[:, None] == events)) ** 2).sum(axis=1)
-        worst = min(len(events), 2)
+        errors, worst = sample.squared_errors(), min(len(sample.events), 2)
         found["brier"] = _ratio(patients, errors / worst).mapped(lambda share: share * worst)
         found["calibration_slope"] = _mean_of(
             (_slope(sample, patients, event) for event in mixed_events(sample)), _SHARED_ERRORS
+        )
+    if sample.gives_probabilities and len(sample.events) == 1:
+        [event] = sample.events
+        observed = found["observed"] = _ratio(patients, sample.y == event)
+        found["observed_to_expected"] = observed.mapped(
+            lambda share: share / sample.scores[:, event].mean().clip(1e-300)
+        )
+        found["calibration_intercept"] = _Estimate(
+            *(calibration_intercept(sample, event, end) for end in observed)
         )
     return found
 
@@ -150,19 +159,24 @@ def _kappa(sample: Sample, patients: Integers) -> _Estimate:
 
 
 def _auc(sample: Sample, patients: Integers, event: int) -> _Estimate:
-    """From DeLong's placements: the share of the other class that each row ranks rightly against, in its fold."""
+    # Both classes' placements have the AUC as their mean, and their variances add up.
+    places, sides = placements(sample, event)
+    return _mean_of((_ratio(patients, places * side, side) for side in sides), 4.0)
+
+
+def placements(sample: Sample, event: int) -> tuple[Floats, tuple[Bools, Bools]]:
+    """DeLong's: the share of the other class that each row ranks rightly against, in its fold. Then each side."""
     ill, scores = sample.y == event, sample.scores[:, event]
     folds = [np.flatnonzero(sample.folds == fold) for fold in np.unique(sample.folds)]
     mixed = [rows for rows in folds if 0 < ill[rows].sum() < len(rows)] or [np.arange(len(ill))]
-    placements, used = np.zeros(len(ill)), np.zeros(len(ill), bool)
+    places, used = np.zeros(len(ill)), np.zeros(len(ill), bool)
     for rows in mixed:
         used[rows] = True
         for own, sign in ((ill[rows], 1), (~ill[rows], -1)):
             rivals, ranked = np.sort(sign * scores[rows[~own]]), sign * scores[rows[own]]
             beaten = np.searchsorted(rivals, ranked) + np.searchsorted(rivals, ranked, "right")
-            placements[rows[own]] = beaten / (2 * len(rivals))
-    # Both classes' placements have the AUC as their mean, and their variances add up.
-    return _mean_of((_ratio(patients, placements * side, side) for side in (used & ill, used & ~ill)), 4.0)
+            places[rows[own]] = beaten / (2 * len(rivals))
+    return places, (used & ill, used & ~ill)
 
 
 def _slope(sample: Sample, patients: Integers, event: int) -> _Estimate:
@@ -187,7 +201,7 @@ def _slope(sample: Sample, patients: Integers, event: int) -> _Estimate:
         variance = max(steps @ steps, by_slope @ repeated @ by_slope)
     rows = [np.bincount(patients, side) for side in (ill, ~ill)]
     freedom = max(1.0, min(own.sum() ** 2 / (own @ own) for own in rows) - 1)
-    reach = float(stdtrit(freedom, 1 - _TAIL) * np.sqrt(variance))
+    reach = float(stdtrit(freedom, 1 - TAIL) * np.sqrt(variance))
     return _Estimate(slope, slope - reach, slope + reach)
 
 

@@ -19,7 +19,12 @@ TITLES = {
     "f1": "F1",
     "kappa": "kappa",
     "auc": "AUC",
+    "c_index": "Harrell's C",
     "brier": "Brier score",
+    "observed": "risk observed",
+    "expected": "mean risk given",
+    "observed_to_expected": "observed / expected",
+    "calibration_intercept": "calibration intercept",
     "calibration_slope": "calibration slope",
     "rmse": "RMSE",
     "mae": "MAE",
@@ -38,13 +43,18 @@ MAIN_FIGURES = (
     "sensitivity",
     "specificity",
     "auc",
+    "c_index",
     "brier",
+    "observed_to_expected",
+    "calibration_intercept",
+    "calibration_slope",
     "rmse",
     "mae",
     "r_squared",
     "rules",
     "seconds",
 )
+_SHOWN_THRESHOLDS, _MOST_THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5), 5
 _FORMATS = {
     "rules": ".3g",
     "conditions": ".3g",
@@ -75,6 +85,36 @@ def figures_table(title: str, entries: Sequence[Entry], names: Sequence[str], fu
     return "\n".join(aligned(rows))
 
 
+def differences_table(differences: Sequence[Entry]) -> str:
+    names = [name for name in TITLES if any(entry.get(name) is not None for entry in differences)]
+    rows = [[f"{differences[0]['method']}, less", *(entry["less"] for entry in differences)]]
+    rows += [[TITLES[name], *(_signed_cell(entry, name) for entry in differences)] for name in names]
+    return "\n".join(aligned(rows))
+
+
+def _signed_cell(entry: Entry, name: str) -> str:
+    if entry[name] is None:
+        return "-"
+    value, *ends = (
+        format(number, f"+z{_FORMATS.get(name, '.3f')}")
+        for number in (entry[name], *entry["intervals"].get(name, ()))
+    )
+    return f"{value} ({' to '.join(ends)})" if ends else value
+
+
+def benefits_table(curve: Entry) -> str:
+    """A few points of the decision curve, over the risks at which acting could do any good."""
+    lines = {**curve["net_benefit"], "acting on everyone": curve["everyone"]}
+    places = [at for at, threshold in enumerate(curve["thresholds"]) if threshold in _SHOWN_THRESHOLDS]
+    useful = [at for at in places if any(line[at] > 0.001 for line in lines.values())]
+    rows = [["net benefit, acting from", *lines]]
+    for at in useful[-_MOST_THRESHOLDS:] or places[:1]:
+        rows.append(
+            [f"a risk of {curve['thresholds'][at]:.0%}", *(f"{line[at]:z.3f}" for line in lines.values())]
+        )
+    return "\n".join(aligned(rows))
+
+
 def confusion_table(entry: Entry, classes: Sequence[Label]) -> str:
     names = [show(label) for label in classes]
     rows = [[entry["method"], *(f"said {name}" for name in names), "no answer"]]
@@ -89,10 +129,10 @@ def cell(entry: Entry, name: str) -> str:
     if entry[name] is None:
         return "-"
     ends = entry["intervals"].get(name) if name != "answered" else None
-    text = format(entry[name], _FORMATS.get(name, ".3f"))
+    text = format(entry[name], "z" + _FORMATS.get(name, ".3f"))
     if name == "answered" and entry[name] < 1:  # rounding must not make it everyone
         text = min(text, "0.999")
     if not ends:
         return text
-    low, high = (format(end, ".3g" if name in _FORMATS else ".2f") for end in ends)
+    low, high = (format(end, ".3g" if name in _FORMATS else "z.2f") for end in ends)
     return f"{text} ({low}{'-' if ends[0] >= 0 else ' to '}{high})"

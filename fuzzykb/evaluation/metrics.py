@@ -6,18 +6,31 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 from sklearn import config_context, metrics
 from sklearn.linear_model import LogisticRegression
 
 from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.tables.survival.reading import FollowUp
 
 Figures = dict[str, float]
+_OF_PROBABILITIES = (
+    "brier",
+    "observed",
+    "expected",
+    "observed_to_expected",
+    "calibration_intercept",
+    "calibration_slope",
+)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Labels beside predictions. `events` are the classes that count as positive, each in turn; none for a number."""
+    """Labels beside predictions. `events` are the classes that count as positive, each in turn; none for a number.
+
+    A total of points ranks patients, and never `gives_answers`. With a `follow_up`, the scores are by horizon.
+    """
 
     y: NDArray[Any]
     answer: Integers
@@ -26,16 +39,26 @@ class Sample:
     folds: Integers
     events: tuple[int, ...]
     gives_probabilities: bool
+    gives_answers: bool = True
+    follow_up: FollowUp | None = None
 
     def take(self, rows: Any) -> "Sample":
         return replace(
             self,
+            follow_up=self.follow_up and self.follow_up.take(rows),
             **{name: getattr(self, name)[rows] for name in ("y", "answer", "scores", "patients", "folds")},
         )
 
     @property
     def classes(self) -> int:
         return int(self.scores.shape[1])
+
+    def squared_errors(self) -> Floats:
+        """By row, of the probabilities."""
+        events = list(self.events)
+        return np.asarray(
+            ((self.scores[:, events].clip(0, 1) - (self.y[:, None] == events)) ** 2).sum(axis=1)
+        )
 
     def confusion(self) -> Integers:
         """By (true class, answer), with a last column for no answer."""
@@ -52,6 +75,8 @@ def measure(sample: Sample) -> Figures:
         config_context(assume_finite=True, skip_parameter_validation=True),
     ):
         figures = {**_of_answers(sample), **_of_scores(sample)} if sample.events else _of_numbers(sample)
+    if not sample.gives_answers:
+        figures = dict.fromkeys(figures, np.nan) | _of_scores(sample)
     return {"answered": float(np.mean(sample.answer >= 0)), **figures}
 
 
@@ -106,20 +131,36 @@ def _auc(sample: Sample) -> float:
 
 
 def _of_scores(sample: Sample) -> Figures:
-    figures = {"auc": _auc(sample), "brier": np.nan, "calibration_slope": np.nan}
+    figures = {"auc": _auc(sample), **dict.fromkeys(_OF_PROBABILITIES, np.nan)}
     if sample.gives_probabilities:
-        chances = sample.scores.clip(0, 1)
-        figures["brier"] = sum(
-            metrics.brier_score_loss(sample.y == at, chances[:, at]) for at in sample.events
-        )
+        figures["brier"] = float(sample.squared_errors().mean())
         lines = [calibration_line(sample, at) for at in mixed_events(sample)]
         figures["calibration_slope"] = _mean([line[2] for line in lines if line])
+    if sample.gives_probabilities and len(sample.events) == 1:
+        [event] = sample.events
+        observed, expected = float(np.mean(sample.y == event)), float(sample.scores[:, event].mean())
+        figures |= {"observed": observed, "expected": expected}
+        figures["observed_to_expected"] = observed / expected if expected else np.nan
+        figures["calibration_intercept"] = calibration_intercept(sample, event, observed)
     return figures
+
+
+def calibration_intercept(sample: Sample, event: int, observed: float) -> float:
+    """What must be added to every log odds for the mean probability to be the `observed` share."""
+    if not 0 < observed < 1:
+        return np.nan
+    log_odds = _log_odds(sample, event)
+    ends = logit(observed) - log_odds.max() - 1, logit(observed) - log_odds.min() + 1
+    return float(brentq(lambda shift: expit(log_odds + shift).mean() - observed, *ends, xtol=1e-9))
+
+
+def _log_odds(sample: Sample, event: int) -> Floats:
+    return np.asarray(logit(sample.scores[:, event].clip(1e-6, 1 - 1e-6)))
 
 
 def calibration_line(sample: Sample, event: int) -> tuple[Floats, float, float] | None:
     """The given log odds, and the intercept and slope of the event's logistic regression on them."""
-    log_odds, happened = logit(sample.scores[:, event].clip(1e-6, 1 - 1e-6)), sample.y == event
+    log_odds, happened = _log_odds(sample, event), sample.y == event
     is_flat = len(np.unique(log_odds)) <= len(np.unique(sample.folds))
     ill, well = log_odds[happened], log_odds[~happened]
     if is_flat or ill.min() >= well.max() or ill.max() <= well.min():  # the best slope is then infinite

@@ -12,7 +12,10 @@ from fuzzykb.model.positive import positive_class
 
 @dataclass(frozen=True)
 class Plan:
-    """`group` keeps rows in one fold, and each column in `by` splits the figures into subgroups."""
+    """`group` keeps rows in one fold, and each column in `by` splits the figures into subgroups.
+
+    `split` holds patients out by a column, in place of random `folds`.
+    """
 
     folds: int = 10
     seed: int = 0
@@ -22,6 +25,7 @@ class Plan:
     positive: Label | None = None
     jobs: int | None = None
     scheduler: str | None = None
+    split: Hashable | None = None
 
     def __post_init__(self) -> None:
         columns = self.by if isinstance(self.by, list | tuple) else [self.by]

@@ -4,47 +4,24 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from fuzzykb.evaluation.intervals import intervals
-from fuzzykb.evaluation.layout import MAIN_FIGURES, TITLES, Entry, cell, confusion_table, figures_table, views
-from fuzzykb.evaluation.metrics import Sample, fold_auc, measure
-from fuzzykb.evaluation.plan import Plan
-from fuzzykb.evaluation.subgroups import Subgroup
-from fuzzykb.model import Label, Variable
+from fuzzykb.evaluation.baselines import FOR_CLASSES, FOR_NUMBERS, FOR_TIMES
+from fuzzykb.evaluation.layout import (
+    MAIN_FIGURES,
+    TITLES,
+    Entry,
+    benefits_table,
+    cell,
+    confusion_table,
+    differences_table,
+    figures_table,
+    views,
+)
+from fuzzykb.evaluation.metrics import Sample
+from fuzzykb.model import Label
+from fuzzykb.model.events import Event
 from fuzzykb.model.names import counted, listed, printable, show
-
-
-def entry_for(
-    method: str, given: Sample, guessing: Sample, facts: dict[str, float], groups: list[Subgroup]
-) -> Entry:
-    """One method's figures. A key that doesn't apply is there, and None."""
-    entry = {"method": method, **dict.fromkeys(TITLES), **_all_figures(given, guessing), **facts}
-    if groups:
-        entry["subgroups"] = [
-            {"by": by, "group": name, **_all_figures(given.take(rows), guessing.take(rows))}
-            for by, name, rows in groups
-        ]
-    return entry
-
-
-def _all_figures(given: Sample, guessing: Sample) -> Entry:
-    figures, answered = _figures(given), given.answer >= 0
-    if answered.all():
-        return figures | {"among_answered": figures, "with_guesses": figures}
-    nobody = dict.fromkeys(figures) | {"rows": 0, "intervals": {}}
-    among = _figures(given.take(answered)) if answered.any() else nobody
-    return figures | {"among_answered": among, "with_guesses": _figures(guessing)}
-
-
-def _figures(sample: Sample) -> Entry:
-    figures = measure(sample) | ({"auc": fold_auc(sample)} if sample.events else {})
-    return {
-        "rows": len(sample.y),
-        **{name: float(value) if np.isfinite(value) else None for name, value in figures.items()},
-        "intervals": {name: list(ends) for name, ends in intervals(sample, figures).items()},
-        "confusion_matrix": sample.confusion().tolist() if sample.events else None,
-    }
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +29,8 @@ class Evaluation:
     """`results` has an entry for each method or file, with its figures and their `intervals`.
 
     An entry's own figures count an unanswered patient as wrong; it holds the same keys again under
-    `among_answered` and `with_guesses`. `folds` is None for files.
+    `among_answered` and `with_guesses`. `folds` is None for files. `differences` set the first entry against
+    each other one, with guesses. `events` and `horizon` are for a time to an event.
     """
 
     target: str
@@ -65,22 +43,66 @@ class Evaluation:
     results: list[Entry]
     on_training_data: bool = False
     notes: list[str] = field(default_factory=list)
+    split: str | None = None
+    events: int | None = None
+    horizon: float | None = None
+    unit: str | None = None
+    differences: list[Entry] = field(default_factory=list)
+    decision_curve: Entry | None = None
+    samples: dict[str, Sample] = field(default_factory=dict, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if name != "samples"}
 
     def to_text(self, full: bool = False) -> str:
         """A short table; `full` adds every figure and the confusion matrices."""
-        names = [n for n in (TITLES if full else MAIN_FIGURES) if any(r[n] is not None for r in self.results)]
+        shown = TITLES if full else (*MAIN_FIGURES, *(("observed", "expected") if self.folds is None else ()))
+        names = [name for name in TITLES if name in shown and any(r[name] is not None for r in self.results)]
         heading = textwrap.fill(printable(self.heading(full)), 100)
         blocks = [heading, figures_table("", self.results, names, full)]
-        if self.classes and (full or self.folds is None):
-            blocks += [confusion_table(entry, self.classes) for entry in self.results]
-        for at, group in enumerate(self.results[0].get("subgroups", [])):
-            entries = [{"method": entry["method"], **entry["subgroups"][at]} for entry in self.results]
-            title = f"{group['by']} {group['group']}: {counted(group['rows'], 'row')}"
-            blocks.append(figures_table(title, entries, [name for name in names if name in group], full))
+        chosen = [r for r in self.results if r["method"] not in (*FOR_CLASSES, *FOR_NUMBERS, *FOR_TIMES)]
+        if self.differences:
+            blocks.append(differences_table(self.differences))
+        if self.decision_curve and (full or chosen[1:]):
+            blocks.append(benefits_table(self.decision_curve))
+        if full or self.folds is None:
+            blocks += [
+                confusion_table(entry, self.classes) for entry in self.results if entry["confusion_matrix"]
+            ]
+        for title, entries in self._parts().items():
+            blocks.append(figures_table(title, entries, [name for name in names if name in entries[0]], full))
         return "\n\n".join(blocks)
+
+    def _parts(self) -> dict[str, list[Entry]]:
+        """Every method's figures by each later horizon, and in each subgroup."""
+        found = {}
+        for key in ("other_horizons", "subgroups"):
+            for at, part in enumerate(self.results[0].get(key, [])):
+                if key == "subgroups":
+                    title = f"{part['by']} {part['group']}: {counted(part['rows'], 'row')}"
+                else:
+                    title = Event("", (), part["horizon"], self.unit).deadline
+                found[title] = [{"method": entry["method"], **entry[key][at]} for entry in self.results]
+        return found
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The `figures`, and any `differences` and `decision_curve`, with a number in each cell."""
+        figures = [
+            {"method": entry["method"], "part": part, "patients": heading or "all", **row}
+            for part, entries in {"all": self.results, **self._parts()}.items()
+            for entry in entries
+            for heading, view in views(entry, full=True).items()
+            for row in _rows(view)
+        ]
+        found = {"figures": pd.DataFrame(figures)}
+        if rows := [
+            {"method": d["method"], "less": d["less"], **row} for d in self.differences for row in _rows(d)
+        ]:
+            found["differences"] = pd.DataFrame(rows)
+        if curve := self.decision_curve:
+            lines = {"threshold": curve["thresholds"], "everyone": curve["everyone"], **curve["net_benefit"]}
+            found["decision_curve"] = pd.DataFrame(lines)
+        return found
 
     def figures(self) -> dict[str, dict[str, str]]:
         """Under each heading, the first entry's figures by their titles, spelt with their intervals."""
@@ -96,10 +118,16 @@ class Evaluation:
 
     def heading(self, full: bool = True) -> str:
         how = f"{self.folds}-fold cross-validation" if self.folds else "fixed rules"
+        how = f"{self.split}, judged" if self.split else how
         whose = f" of {self.patients:,} patients" if self.patients < self.rows else ""
-        sentences = [f"{self.target}: {how} on {self.rows:,} rows{whose}, with 95% intervals."]
+        events = "" if self.events is None else f" with {counted(self.events, 'event')}"
+        sentences = [f"{self.target}: {how} on {self.rows:,} rows{whose}{events}, with 95% intervals."]
+        if self.folds and any("on_training_data" in entry for entry in self.results):
+            sentences.append("Rule files are scored as they stand.")
+        if self.horizon:
+            sentences.append(f"Risks are those {Event('', (), self.horizon, self.unit).deadline}.")
         if self.on_training_data:
-            names = [entry["method"] for entry in self.results if entry["on_training_data"]]
+            names = [entry["method"] for entry in self.results if entry.get("on_training_data")]
             rules = f"The rules in {listed(names)}" if self.results[1:] else "These rules"
             sentences.append(f"{rules} were learned from this table, so the figures flatter them.")
         if self.positive is not None:
@@ -116,10 +144,14 @@ class Evaluation:
         return " ".join(sentences)
 
 
-def evaluation_of(
-    target: Variable, sample: Sample, plan: Plan, folds: int | None, results: list[Entry], notes: list[str]
-) -> Evaluation:
-    labels = [category.label for category in target.categories]
-    positive = labels[sample.events[0]] if len(sample.events) == 1 else None
-    patients, by = int(sample.patients.max()) + 1, ", ".join(map(show, plan.by)) or None
-    return Evaluation(target.name, labels, positive, len(sample.y), patients, folds, by, results, notes=notes)
+def _rows(entry: Entry) -> list[Entry]:
+    """An entry's figures, each with the ends of its interval."""
+    return [
+        {
+            "figure": name,
+            "value": entry[name],
+            **dict(zip(("low", "high"), entry["intervals"].get(name, ()), strict=False)),
+        }
+        for name in TITLES
+        if entry.get(name) is not None
+    ]

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from fuzzykb.graph import RuleGraph
-from fuzzykb.model import Input, Output, RuleBase, Term, Variable
+from fuzzykb.model import Input, Let, Number, Output, RuleBase, Term, Variable
 from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.landmarks import corners, landmarks
 from fuzzykb.model.names import show
@@ -85,6 +85,8 @@ class Charts:
                 return False
             if variable.origin == Origin.TABLE:  # its subject has the picture
                 return False
+            if isinstance(variable, Let) and isinstance(variable.formula, Number):
+                return False
             if variable.terms or self._limits[variable.name]:
                 return True
             is_read = not isinstance(variable, Output) and graph.is_read(variable.name)
@@ -104,7 +106,7 @@ class Charts:
             if axis is None or not fits or _universe(variable):
                 axis = self.axis(name, including)
             edges = _edges(axis, self._known(name))
-        bars, note = _bars(cohort.groups, cohort.values[name], edges) if cohort else ((), "")
+        bars, note = _bars(cohort, cohort.values[name], edges) if cohort else ((), "")
         categories, limits = tuple(show(c.label) for c in variable.categories), tuple(self._limits[name])
         return Chart(name, variable.unit, variable.terms, categories, limits, axis, tuple(edges), bars, note)
 
@@ -123,9 +125,10 @@ class Charts:
         ]
 
     def _known(self, name: str) -> Floats:
-        values = self._cohort.values.get(name, np.empty(0)) if self._cohort else np.empty(0)
-        known = values[np.isfinite(values)]
-        return known if len(known) >= LEAST_PATIENTS else known[:0]
+        if self._cohort is None or name not in self._cohort.values:
+            return np.empty(0)
+        known = np.isfinite(self._cohort.values[name])
+        return self._cohort.values[name][known & (self._cohort.patients_among(known) >= LEAST_PATIENTS)]
 
 
 def _universe(variable: Variable) -> Axis | None:
@@ -158,11 +161,11 @@ def _edges(axis: Axis, known: Floats) -> Floats:
     return np.asarray(ticks - (0.5 if is_whole and step >= 1 else step * 1e-6), float)
 
 
-def _bars(groups: list[Group], values: Floats, edges: Floats) -> tuple[tuple[Bars, ...], str]:
+def _bars(cohort: Cohort, values: Floats, edges: Floats) -> tuple[tuple[Bars, ...], str]:
     known, bars, few = np.isfinite(values), [], 0
-    for group in groups:
+    for group in cohort.groups:
         own = values[group.members & known]
-        if len(own) < LEAST_PATIENTS:
+        if cohort.patients_among(group.members & known) < LEAST_PATIENTS:
             few += len(own)
         else:
             bars.append(Bars(group.name, group.colour, tuple(np.histogram(own, edges)[0] / len(own))))

@@ -12,7 +12,7 @@ from fuzzykb.engine import Engine
 from fuzzykb.engine.trace import formula_values
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Output, RuleBase
-from fuzzykb.model.cells import Floats, State
+from fuzzykb.model.cells import Bools, Floats, Integers, State
 from fuzzykb.model.names import show
 from fuzzykb.report.charts import Group
 from fuzzykb.report.colours import CYCLE, MUTED, class_colours
@@ -20,9 +20,18 @@ from fuzzykb.tables.matching.labels import read_labels
 
 
 class Cohort:
-    """`labels` is the column of true answers, and `judged` the output that they are for. Both may be None."""
+    """`labels` is the column of true answers, and `judged` the output that they are for. Both may be None.
 
-    def __init__(self, model: RuleBase, frame: pd.DataFrame, target: Hashable | None = None) -> None:
+    `patients` says whose each row is, where that is known.
+    """
+
+    def __init__(
+        self,
+        model: RuleBase,
+        frame: pd.DataFrame,
+        target: Hashable | None = None,
+        patients: Integers | None = None,
+    ) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise FuzzyKBError(f"the data must be a pandas DataFrame, not a {type(frame).__name__}.")
         self.labels = label_column(frame, model) if target is None else target
@@ -31,7 +40,10 @@ class Cohort:
             self.judged = model.outputs[read_labels(frame, model, self.labels, [])[0]]
         has_classes = self.judged is not None and self.judged.categories
         self.run = run_on_table(Engine(model), frame, self.labels if has_classes else None)
-        self.size = len(frame)
+        self.size, self._patients = len(frame), patients
+
+    def patients_among(self, rows: Bools) -> int:
+        return int(np.count_nonzero(rows if self._patients is None else np.bincount(self._patients, rows)))
 
     def coverage(self) -> Coverage:
         return measure(self.run.model, self.run.columns, self.run.outcomes, self.run.labels)

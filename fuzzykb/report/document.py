@@ -1,24 +1,28 @@
 """The report on a rule file."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from fuzzykb.api import reviewing
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.api.patient_tables import has_histories, patient_table
+from fuzzykb.api.patient_tables import patient_table
 from fuzzykb.api.saving import save_text
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
 from fuzzykb.engine import Engine
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.evaluation import Evaluation, Plan, score_rules
-from fuzzykb.evaluation.metrics import Sample
+from fuzzykb.evaluation.comparison import compare
+from fuzzykb.evaluation.plan import Plan
+from fuzzykb.evaluation.results import Evaluation
+from fuzzykb.evaluation.study import Study
 from fuzzykb.files import FilePath
 from fuzzykb.language.phrases import (
     band_text,
@@ -28,7 +32,9 @@ from fuzzykb.language.phrases import (
     shape_text,
     window_text,
 )
+from fuzzykb.learners.common.task import Progress
 from fuzzykb.model import Label
+from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.names import name_key, show, suggest
 from fuzzykb.report import wording
 from fuzzykb.report.charts import LEAST_PATIENTS, MOST_CHARTS, Charts, Group
@@ -36,17 +42,25 @@ from fuzzykb.report.cohort import Cohort
 from fuzzykb.report.colours import CYCLE, class_colours
 from fuzzykb.report.curve_figures import Events, calibration_figure, decision_figure, roc_figure
 from fuzzykb.report.drawing import as_svg
+from fuzzykb.report.files import as_files
 from fuzzykb.report.graphs import rule_graph
+from fuzzykb.report.outcomes import follow_up_in, outcomes_of
 from fuzzykb.report.pages import heading_of, render
+from fuzzykb.report.survival_figure import Curve, risk_groups, survival_figure, survival_table
 from fuzzykb.report.term_figure import term_figure
 from fuzzykb.tables.profiling.fingerprint import TableFingerprint
 from fuzzykb.tables.statements import HistoryOptions
 
 _MOST_BOXES = 100
+_OF_HISTORIES = ("patient", "time", "test", "value")
 
 
 class Report:
-    """A rule file in words and matplotlib figures, measured on a table if one is given."""
+    """A rule file in words and matplotlib figures, measured on a table if one is given.
+
+    `options` are those of `predict`, or `time`, `event` and `horizon` for a follow-up. `review` adds what a
+    reviewer asks. It takes `resamples`, `jobs`, and any options of `learn` that the file doesn't record.
+    """
 
     def __init__(
         self,
@@ -54,23 +68,50 @@ class Report:
         frame: pd.DataFrame | None = None,
         target: Hashable | None = None,
         positive: Label | None = None,
-        **options: Unpack[HistoryOptions],
+        *,
+        review: bool = False,
+        progress: Progress = lambda share: None,
+        **options: Any,
     ) -> None:
+        self._knowledge, self._model, self._positive = knowledge, knowledge.model, positive
+        self._frame: pd.DataFrame | None = None
+        self._study: Study | None = None
+        self._cohort: Cohort | None = None
+        self._too_few: str | None = None
+        self._notes: list[str] = []
+        options = {name: value for name, value in options.items() if value is not None} | {"target": target}
         if frame is not None:
-            frame = patient_table(frame, [knowledge.model], target, options)
-        self._knowledge, self._model, self._frame, self._positive = (
-            knowledge,
-            knowledge.model,
-            frame,
-            positive,
-        )
-        self._cohort = None if frame is None else Cohort(self._model, frame, target)
-        if positive is not None and (self._cohort is None or self._cohort.labels is None):
-            raise FuzzyKBError("a positive class needs a table with labels.")
-        self._too_few = self._cohort and _too_few(self._cohort)
-        if self._too_few:
-            self._frame = self._cohort = None
+            self._read(frame, options)
+        has_labels = self._study or self._notes or self._too_few or (self._cohort and self._cohort.labels)
+        if (positive is not None or review) and not has_labels:
+            raise FuzzyKBError(f"{'a review' if review else 'a positive class'} needs a table with labels.")
+        learning = {name: value for name, value in options.items() if name not in ("target", *_OF_HISTORIES)}
+        if not review and (unused := learning.keys() - {"columns", "units", "missing"}):
+            raise FuzzyKBError(
+                f"--{min(unused).replace('_', '-').replace('start', 'from')} goes with --review."
+            )
+        self.review = None
+        if review and self._study and self._frame is not None:
+            self.review = reviewing.review(self._model, self._frame, self._study, learning, progress)
         self._charts = Charts(self._model, self._cohort)
+
+    def _read(self, frame: pd.DataFrame, options: dict[str, Any]) -> None:
+        model = self._model
+        follow_up = follow_up_in(patient_table(frame, [], None, {}), model, options, self._notes)
+        stated: Any = {name: options[name] for name in options.keys() & HistoryOptions.__optional_keys__}
+        frame = patient_table(frame, [model], options["target"], stated)
+        frame, study, patients, self._notes, self._too_few = outcomes_of(
+            frame, model, options["target"], follow_up, self._notes
+        )
+        if self._too_few:
+            return
+        # The rules' own figures need labels that are an output's classes or values.
+        target = options["target"] if study is None and not self._notes else None
+        target = study.column if study and study.target in model.outputs else target
+        self._frame, self._study, self._cohort = frame, study, Cohort(model, frame, target, patients)
+        if any(0 < np.isfinite(labels).sum() < LEAST_PATIENTS for labels in self._cohort.run.labels.values()):
+            self._frame = self._cohort = None
+            self._too_few = f"fewer than {LEAST_PATIENTS} patients with a label"
 
     def terms(self, name: str) -> Figure:
         """One variable's terms and limits, over the patients of each class."""
@@ -80,17 +121,36 @@ class Report:
         return term_figure(self._charts.chart(found))
 
     def curves(self) -> dict[str, Figure]:
-        """Those of `roc`, `calibration` and `decision` that the file and the labels allow."""
-        if self._scored is None or len(self._scored[1].y) < LEAST_PATIENTS:
+        """Those of `survival`, `roc`, `calibration` and `decision` that the file and the labels allow."""
+        if self._evaluation is None:
             return {}
-        sample, events, figures = self._scored[1], self._events(), {}
+        sample, events, figures = self._evaluation.samples["rules"], self._events(), {}
+        if self._risk_groups:
+            figures["survival"] = survival_figure(sample, self._risk_groups)
         if events:
             figures["roc"] = roc_figure(sample, events)
-        if (events and sample.gives_probabilities) or not sample.events:
+        has_risks = sample.gives_probabilities and bool(events or sample.follow_up)
+        if has_risks or not (sample.events or sample.follow_up):
             figures["calibration"] = calibration_figure(sample, events)
-        if events and len(sample.events) == 1:
-            figures["decision"] = decision_figure(sample, sample.events[0])
+        if self._evaluation.decision_curve and (events or sample.follow_up):
+            figures["decision"] = decision_figure(sample)
         return figures
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Those of the evaluation, the Kaplan-Meier curves and the review that there are."""
+        found = self._evaluation.tables() if self._evaluation else {}
+        found.pop("decision_curve", None)  # with guesses, so not the one that is drawn here
+        if self._risk_groups:
+            found["survival"] = survival_table(self._risk_groups)
+        return found | (self.review.tables() if self.review else {})
+
+    def files(self) -> dict[str, str]:
+        """The text of each table as CSV and of each figure as SVG, by a name for its file."""
+        names = enumerate(self._charts.names[:MOST_CHARTS], 1)
+        terms = {
+            f"terms_{at}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[:40]}": self.terms(name) for at, name in names
+        }
+        return as_files(self.tables(), self.curves() | terms)
 
     def to_html(self) -> str:
         model, cohort = self._model, self._cohort
@@ -113,7 +173,9 @@ class Report:
             check=replace(check, findings=list(map(_without_case, check.findings))),
             too_few=self._too_few,
             cases=self._knowledge.test(),
-            evaluation=self._scored and self._scored[0],
+            evaluation=self._evaluation,
+            notes=self._notes,
+            review=self.review,
             curves={name: as_svg(figure) for name, figure in self.curves().items()},
         )
 
@@ -121,35 +183,28 @@ class Report:
         save_text(path, self.to_html())
 
     @cached_property
-    def _scored(self) -> tuple[Evaluation, Sample] | None:
-        if self._frame is None or self._cohort is None or self._cohort.labels is None:
+    def _evaluation(self) -> Evaluation | None:
+        if self._frame is None or self._study is None:
             return None
-        if has_histories(
-            self._frame
-        ):  # a patient's rows are not independent, as the intervals take them to be
-            return None
-        plan = Plan(positive=self._positive)
-        return score_rules(self._frame, {"rules": self._model}, self._cohort.labels, plan)
+        return compare(
+            self._frame, self._study, {"rules": self._model}, Plan(positive=self._positive), self._notes
+        )
+
+    @cached_property
+    def _risk_groups(self) -> list[Curve]:
+        sample = self._evaluation and self._evaluation.samples["rules"]
+        return risk_groups(sample) if sample and sample.follow_up else []
 
     def _events(self) -> Events:
         """The positive classes that some patients have and others lack."""
-        assert self._scored and self._cohort and self._cohort.judged
-        sample, output = self._scored[1], self._cohort.judged
+        assert self._evaluation and self._study
+        sample, output = self._evaluation.samples["rules"], self._study.target
         colours = class_colours(output)
         groups = {
             at: Group(show(output.categories[at].label), colours[at], sample.y == at) for at in sample.events
         }
         mixed = {at: group for at, group in groups.items() if 0 < group.members.sum() < len(sample.y)}
         return mixed if len(sample.events) <= len(CYCLE) else {}
-
-
-def _too_few(cohort: Cohort) -> str | None:
-    """Why no figure is shown: for one patient, a rule's coverage is their degree and its precision their class."""
-    if cohort.size < LEAST_PATIENTS:
-        return f"fewer than {LEAST_PATIENTS} patients"
-    if any(0 < np.isfinite(labels).sum() < LEAST_PATIENTS for labels in cohort.run.labels.values()):
-        return f"fewer than {LEAST_PATIENTS} patients with a label"
-    return None
 
 
 def _without_case(finding: Finding) -> Finding:
@@ -167,4 +222,5 @@ _WORDS: dict[str, Any] = {
     "band": band_text,
     "row_result": row_result_text,
     "window": window_text,
+    "variables": variables_in,
 }

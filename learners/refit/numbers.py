@@ -1,8 +1,9 @@
 """Keeping every rule, and estimating its certainty, points or coefficients again."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from fuzzykb.learners.common.additive import Additive
 from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.refit.monotonicity import NOISE, Sweep, nearest_allowed
+from fuzzykb.learners.scorecard.ridge_teacher import altered
+from fuzzykb.learners.survival.cox import PartialLikelihood
+from fuzzykb.learners.survival.risk_sets import RiskSets
 from fuzzykb.model import Call, Choice, Conclusion, Formula, Let, Number, Reasoning, RuleBase
 from fuzzykb.model.cells import Floats
 
@@ -21,22 +25,38 @@ _RIDGE = 0.25
 
 # A rule's position among its output's, and one of its conclusions.
 Place = tuple[int, Conclusion]
+# From every place and the free ones, the free ones' new conclusions.
+Way = Callable[[Task, BaseRules, list[Place], list[Place]], Iterator[Conclusion]]
 
 
 def refit(task: Task, expert: BaseRules) -> RuleBase:
-    output, rules = expert.output, expert.rules
+    output = expert.output
     ways = {Reasoning.SINGLE_WINNER: _certainties, Reasoning.POINTS: _points, Reasoning.SUGENO: _coefficients}
     if output.reasoning not in ways:
         raise FuzzyKBError(
             f'{output.name} is decided "by {output.reasoning}", which has no numbers to refit.'
         )
+    return _refitted(task, expert, ways[output.reasoning])
+
+
+def refit_hazards(task: Task, expert: BaseRules, sets: RiskSets, doubling: float) -> RuleBase:
+    """Points of which every `doubling` double the hazard."""
+
+    def likelihood(totals: Floats) -> Additive:
+        return altered(PartialLikelihood(sets, totals), ridge=_RIDGE)
+
+    return _refitted(task, expert, partial(_fitted_points, likelihood, doubling / math.log(2)))
+
+
+def _refitted(task: Task, expert: BaseRules, way: Way) -> RuleBase:
+    output, rules = expert.output, expert.rules
     every = [(at, c) for at, rule in enumerate(rules) for c in rule.conclusions if c.output == output.name]
     free = [place for place in every if not rules[place[0]].locked]
     if output.reasoning == Reasoning.POINTS:  # a formula's worth of points has no number to change
         free = [place for place in free if not place[1].formula]
     if not free:
         raise FuzzyKBError(f"{output.name} has no rule that isn't locked, so there is nothing to refit.")
-    found = dict(zip(free, ways[output.reasoning](task, expert, every, free), strict=True))
+    found = dict(zip(free, way(task, expert, every, free), strict=True))
     changed = {
         rule.name: replace(rule, conclusions=tuple(found.get((at, c), c) for c in rule.conclusions))
         for at, rule in enumerate(rules)
@@ -90,20 +110,35 @@ def _note_held(task: Task, expert: BaseRules, place: Place) -> None:
 
 
 def _points(task: Task, expert: BaseRules, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
-    output, y, firings = expert.output, task.data.y, expert.firings()
+    output, y = expert.output, task.data.y
     if output.categories and output.doubling is None:
         raise FuzzyKBError(
             f'points have no scale to be refitted on. Give {output.name} "doubling odds every 10".'
         )
     width, unit = max(1, task.classes), output.doubling / math.log(2) if output.doubling else float(y.std())
-    totals = np.zeros((width, len(y)))
+    targets = 1.0 * (y == np.arange(width)[:, None]) if task.classes else y[None] / unit
+    likelihood = partial(Additive, targets, task.weights / task.weights.mean(), not task.classes, _RIDGE)
+    return _fitted_points(likelihood, unit, task, expert, every, free)
+
+
+def _fitted_points(
+    likelihood: Callable[[Floats], Additive],
+    unit: float,
+    task: Task,
+    expert: BaseRules,
+    every: list[Place],
+    free: list[Place],
+) -> Iterator[Conclusion]:
+    """`likelihood` takes the totals that the file gives now, where `unit` points are 1."""
+    firings, width = expert.firings(), max(1, len(expert.output.categories))
+    totals = np.zeros((width, expert.count))
     for (at, conclusion), label in zip(every, _classes(expert, every), strict=True):
         totals[label] += firings[at] * conclusion.weight / unit
-    targets = 1.0 * (y == np.arange(width)[:, None]) if task.classes else y[None] / unit
-    model = Additive(targets, task.weights / task.weights.mean(), not task.classes, _RIDGE, totals)
     # The changes are fitted, so that a rule with little evidence keeps its points. The file has no constant to add.
-    rows = np.concatenate([np.zeros((width, len(y))), firings[[at for at, _ in free]]])
-    fit = model.fit(rows, np.array([*range(width), *_classes(expert, free)]), np.zeros(len(rows)))
+    rows = np.concatenate([np.zeros_like(totals), firings[[at for at, _ in free]]])
+    fit = likelihood(totals).fit(
+        rows, np.array([*range(width), *_classes(expert, free)]), np.zeros(len(rows))
+    )
     whole = all(conclusion.weight.is_integer() for _, conclusion in every)
     old = np.array([conclusion.weight for _, conclusion in free])
     best = found = old + fit.coefficients[width:] * unit

@@ -25,7 +25,7 @@ def round_card(search: Stepwise, unit: float, origin: float) -> tuple[Card, Floa
     model, fit, entries, ramps = search.model, search.fit, search.entries, search.ramps
     width = model.width
     signs = np.array([entry.sign for entry in entries])
-    points = signs * (signs * fit.coefficients[width:] * unit).round().clip(1, np.inf)
+    points = signs * (signs * fit.coefficients[width:] * unit).round().clip(search.least_points(), np.inf)
     # The baseline is fitted again, to take up what rounding has moved.
     offset = ((fit.classes[width:] == np.arange(width)[:, None]) * points / unit) @ fit.rows[width:]
     constants = model.fit(
@@ -46,9 +46,9 @@ def round_card(search: Stepwise, unit: float, origin: float) -> tuple[Card, Floa
         if len(premise) == 1 and is_better:
             baseline += card.pop(premise)
             card[(opposite,)] = -amounts
-    ranked = sorted(
-        (premise for premise in card if card[premise].any()), key=lambda p: -np.abs(card[p]).max()
-    )
+    forced = {premise[0].test for premise in search.forced}
+    kept = (premise for premise in card if card[premise].any() or premise[0].test in forced)
+    ranked = sorted(kept, key=lambda premise: -np.abs(card[premise]).max())
     return {(): baseline, **{premise: card[premise] for premise in ranked}}, expected
 
 

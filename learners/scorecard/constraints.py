@@ -29,30 +29,29 @@ class CardEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class ShapeConstraints:
-    """`members` is by (class, patient). Of two classes, the one with a total comes first.
+    """`members` is by (class, patient). Of two classes, the one with a total comes first. `compared` is the same,
+    unless patients were followed for different times.
 
     `directions` is 1 or -1 for an input that the risk may only rise, or only fall, with. `locked` premises have
-    their points already.
+    their points already, and `forced` ones stay in whatever their points.
     """
 
     ramps: Ramps
     members: Degrees
+    compared: Degrees
     trends: Trends
     most_premises: int
     most_parts: int
     directions: Integers
     locked: frozenset[Premise] = frozenset()
+    forced: tuple[Premise, ...] = ()
 
     def barred(self, premises: list[Premise], rows: Degrees) -> dict[int, Flags]:
         """For each sign, by (total, premise): what too few patients bear out, or what was ruled out.
 
         `rows` are the premises' degrees, with NaN in the gaps, which count for nobody.
         """
-        gaps, sizes = np.isnan(rows), self.members.sum(axis=1, dtype=float)
-        known = sizes[:, None] + np.zeros(len(rows))
-        if gaps.any():
-            rows, known = np.where(gaps, 0, rows), known - self.members @ gaps.T.astype(np.float32)
-        covered = (self.members @ rows.T).astype(float)
+        covered, known, sizes = _counts(self.members, rows)
         inside, outside = has_support(covered, sizes), has_support(known - covered, sizes)
         # Points for a class on one side of a premise are points for the others on its other side.
         others = [side[::-1] if len(sizes) == 2 else side.any(axis=0) for side in (inside, outside)]
@@ -61,6 +60,8 @@ class ShapeConstraints:
         first = [self.ramps.tests[premise[0].test] for premise in premises]
         is_single = np.array([len(premise) == 1 for premise in premises])
         stated = self.directions[[test.owner for test in first]] * is_single
+        if self.compared is not self.members:
+            covered, known, _ = _counts(self.compared, rows)
         shown = z_scores_of(covered, known) * (is_single & (stated == 0) & [not test.span for test in first])
         locked = np.array([premise in self.locked for premise in premises])
         return {
@@ -69,6 +70,11 @@ class ShapeConstraints:
             ]
             for sign, flags in barred.items()
         }
+
+    def has_patients(self, rows: Degrees) -> Flags:
+        """Whether enough patients stand on each side of each premise, whatever their classes."""
+        covered, known, sizes = _counts(self.members.max(axis=0, keepdims=True), rows)
+        return np.asarray((has_support(covered, sizes) & has_support(known - covered, sizes))[0])
 
     def contrary_alone(self, premises: list[Premise]) -> dict[int, Flags]:
         """For each sign, by (total, premise): what would contradict a trend, with no other rule on its input."""
@@ -123,3 +129,12 @@ class ShapeConstraints:
             return not ups & downs
         rising, falling = ([end for test in own for end in tests[test].span] for own in (ups, downs))
         return max(rising) <= min(falling) or max(falling) <= min(rising)
+
+
+def _counts(members: Degrees, rows: Degrees) -> tuple[Floats, Floats, Floats]:
+    """By (class, premise): those whom it covers, and those for whom it is known. Then each class's size."""
+    gaps, sizes = np.isnan(rows), members.sum(axis=1, dtype=float)
+    known = sizes[:, None] + np.zeros(len(rows))
+    if gaps.any():
+        rows, known = np.where(gaps, 0, rows), known - members @ gaps.T.astype(np.float32)
+    return (members @ rows.T).astype(float), known, sizes

@@ -8,30 +8,22 @@ import numpy as np
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.common.additive import Additive
-from fuzzykb.learners.common.candidates import Degrees, with_average_in_gaps
-from fuzzykb.learners.common.directions import stated_directions, with_directions
+from fuzzykb.learners.common.candidates import Degrees
+from fuzzykb.learners.common.directions import with_directions
 from fuzzykb.learners.common.options import SharedOptions, option
 from fuzzykb.learners.common.task import Task
-from fuzzykb.learners.common.trends import CLEAR, Trends
 from fuzzykb.learners.finishing.overlooked import training_outcome
 from fuzzykb.learners.scorecard.cards import DOUBLING, class_rules, number_rules, points_per_unit, round_card
-from fuzzykb.learners.scorecard.constraints import ShapeConstraints
-from fuzzykb.learners.scorecard.ramps import Part, Premise, Ramps
 from fuzzykb.learners.scorecard.ratios import as_formulas, with_ratios
-from fuzzykb.learners.scorecard.ridge_teacher import fit_teacher
+from fuzzykb.learners.scorecard.selection import Rows, locked_points, select
 from fuzzykb.learners.scorecard.stepwise import Stepwise
 from fuzzykb.learners.scorecard.thresholds import with_threshold
-from fuzzykb.model import Is, Output, Reasoning, RuleBase
+from fuzzykb.model import Output, Reasoning, RuleBase
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.positive import positive_class
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "Scorecard", True, True
 LEARNS_AROUND = Reasoning.POINTS
-
-_MOST_ROWS, _MOST_INPUTS = 10_000, 150
-# On a small table, labels blended with the teacher's view are far less noisy than labels alone. This is the
-# teacher's share of the blend, which halves at this many rows.
-_TRUST, _ROWS_AT_HALF_TRUST = 0.75, 2000
 
 
 @dataclass(frozen=True)
@@ -43,13 +35,14 @@ class Options(SharedOptions):
     )
     rises_with: Sequence[str] = option((), "The risk may only rise with this input.", tuple)
     falls_with: Sequence[str] = option((), "The risk may only fall with this input.", tuple)
+    force: Sequence[str] = option((), "Keep this input in the rules, and fit its points.", tuple)
 
 
 def fit(task: Task, options: Options) -> RuleBase:
     output = with_directions(task.output(Reasoning.POINTS), task, options.rises_with, options.falls_with)
     if not task.classes:
         return _for_number(task, options, output)
-    task, ratios = with_ratios(task, output)
+    task, ratios = with_ratios(task, output, task)
     return as_formulas(_for_classes(task, options, output), ratios)
 
 
@@ -61,8 +54,8 @@ def _for_number(task: Task, options: Options, output: Output) -> RuleBase:
     if task.expert and per_unit > 10:
         raise FuzzyKBError(f"{output.name} varies too little for whole points. Give it a smaller unit.")
     per_unit = 1.0 if task.expert else per_unit
-    plain = Additive(((y - mean) / spread)[None], task.weights, True, 1.0, _locked_points(task) / spread)
-    search = _learn(task, options, output, plain, np.zeros(1, np.intp))
+    plain = Additive(((y - mean) / spread)[None], task.weights, True, 1.0, locked_points(task) / spread)
+    search = _select(task, options, output, plain, np.zeros(1, np.intp))
     card, _ = round_card(search, spread * per_unit, mean * per_unit)
     return number_rules(card, search.ramps, output, per_unit)
 
@@ -76,10 +69,10 @@ def _for_classes(task: Task, options: Options, output: Output) -> RuleBase:
             f'scorecard needs a scale for its points. Give {output.name} "doubling odds every 10".'
         )
     output = replace(output, doubling=output.doubling or DOUBLING)
-    unit, locked = (output.doubling or DOUBLING) / math.log(2), _locked_points(task)
+    unit, locked = (output.doubling or DOUBLING) / math.log(2), locked_points(task)
     given = locked[labels] - (locked[1 - positive] if task.classes == 2 else 0)
     plain = Additive(1.0 * (y == labels[:, None]), task.weights, False, 1.0, given / unit)
-    search = _learn(task, options, output, plain, labels)
+    search = _select(task, options, output, plain, labels)
     card, chances = round_card(search, unit, 0.0)
     if task.classes == 2:
         chances = np.where(np.arange(2)[:, None] == positive, chances, 1 - chances)
@@ -90,20 +83,12 @@ def _for_classes(task: Task, options: Options, output: Output) -> RuleBase:
     return class_rules(card, search.ramps, output, positive)
 
 
-def _locked_points(task: Task) -> Floats:
-    """By (class, patient)."""
-    if task.expert:
-        return np.asarray(task.expert.locked_amounts().sum(axis=0))
-    return np.zeros((max(1, task.classes), len(task.weights)))
-
-
-def _locked_premises(task: Task, ramps: Ramps) -> frozenset[Premise]:
-    if task.expert is None:
-        return frozenset()
-    taken = {(c.variable, c.word) for c in task.expert.locked_conditions if isinstance(c, Is)}
-    pairs = {v.name for v in ramps.inputs if len(v.categories) == 2} & {name for name, _ in taken}
-    tests = [(at, ramp.declared) for at, ramp in enumerate(ramps.tests) if ramp.declared]
-    return frozenset((Part(at),) for at, t in tests if (t.variable, t.word) in taken or t.variable in pairs)
+def _select(task: Task, options: Options, output: Output, plain: Additive, labels: Integers) -> Stepwise:
+    most_rules = task.rules_left(options.max_rules or _default_rules(task), 2)
+    most_premises = max(1, most_rules - 1 - plain.is_number)
+    return select(
+        task, output, _Labels(task, plain, labels), most_premises, options.max_conditions, options.force
+    )
 
 
 def _default_rules(task: Task) -> int:
@@ -112,66 +97,19 @@ def _default_rules(task: Task) -> int:
     return 12 if len(task.weights) < 1000 else 20
 
 
-def _learn(task: Task, options: Options, output: Output, plain: Additive, labels: Integers) -> Stepwise:
-    """Choose the entries on the known cells of a sample, then fit them on all rows as the file will run.
+@dataclass(frozen=True)
+class _Labels:
+    """The goal of classes or a number. `plain` aims at the labels of every row."""
 
-    `plain` aims at the labels themselves, and `labels` are the classes that its totals stand for.
-    """
-    rows, weights = task.sample(_MOST_ROWS)
-    kept = task.screen_features(rows, _MOST_INPUTS)
-    ramps = Ramps(tuple(task.data.inputs[at] for at in kept), task.data.values[np.ix_(kept, rows)])
-    directions = stated_directions(output, task)[kept]
-    sampled = Additive(
-        plain.targets[:, rows], weights / weights.mean(), plain.is_number, 1.0, plain.given[:, rows]
-    )
-    constraints = ShapeConstraints(
-        ramps,
-        task.members(rows)[labels if task.classes != 2 else [labels[0], 1 - labels[0]]],
-        _binding_trends(task, ramps, task.data.values[kept], labels, directions),
-        max(1, task.rules_left(options.max_rules or _default_rules(task), 2) - 1 - plain.is_number),
-        options.max_conditions,
-        directions,
-        _locked_premises(task, ramps),
-    )
-    search = _search(constraints, sampled, task)
-    # The blend also tempers the points of rules that were picked for looking good on these very labels.
-    targets = search.model.targets if len(rows) == len(task.weights) else plain.targets
-    scaled = task.weights / task.weights.mean() * search.model.weights.mean()
-    search.settle(
-        Additive(targets, scaled, plain.is_number, search.model.ridge, plain.given), task.filled[kept]
-    )
-    return search
+    contrast: Task
+    plain: Additive
+    labels: Integers
 
+    def likelihood(self, rows: Rows, weights: Floats) -> Additive:
+        plain = self.plain
+        return Additive(plain.targets[:, rows], weights, plain.is_number, 1.0, plain.given[:, rows])
 
-def _binding_trends(
-    task: Task, ramps: Ramps, values: Floats, labels: Integers, directions: Integers
-) -> Trends:
-    """Those that the totals must keep to. A stated direction overrules the data's."""
-    trends = Trends.of(ramps.inputs, values, task.data.y, task.classes)
-    binds = np.broadcast_to(directions == 0, trends.humps.shape)
-    if task.classes > 2:
-        # A total is then not its class's risk. One that lies between two others rises on past its own peak.
-        binds, trends = (
-            binds & ~trends.humps,
-            Trends.of(ramps.inputs, values, task.data.y, task.classes, 2 * CLEAR),
-        )
-    return replace(trends, signs=(trends.signs * binds[..., None, None])[labels])
-
-
-def _search(constraints: ShapeConstraints, plain: Additive, task: Task) -> Stepwise:
-    """Learn from the teacher, sharpen the ramps on the labels alone, and learn again if that moved any."""
-    ramps, count = constraints.ramps, len(plain.weights)
-    table = ramps.degrees(list(range(len(ramps.tests))), ramps.values)
-    search = Stepwise(constraints, table, plain)
-    basis = ramps.smooth_basis(with_average_in_gaps(table))
-    trust = _TRUST / (1 + (count / _ROWS_AT_HALF_TRUST) ** 4)
-    # Prices fall with the labels' share of the blend, and grow slowly with the table.
-    strictness = (1 - trust) * max(1.0, math.log(count / 1000, 4))
-    teacher = fit_teacher(plain, *basis)
-    search.aim_at(teacher.blended(plain, trust), strictness)
-    search.search(task.progress)
-    if sharper := search.sharpen(teacher.blended(plain, 0.0)):
-        sharp: Degrees = with_average_in_gaps(ramps.premise_degrees(sharper, ramps.values))
-        search.aim_at(fit_teacher(plain, *basis, sharp).blended(plain, trust), strictness)
-        search.search(lambda share: None)
-    return search
+    def members(self, rows: Rows) -> tuple[Degrees, Degrees]:
+        task, first = self.contrast, self.labels[0]
+        members = task.members(rows)[self.labels if task.classes != 2 else [first, 1 - first]]
+        return members, members

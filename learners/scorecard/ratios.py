@@ -20,8 +20,11 @@ _LEAST_FACTOR, _LEAST_GAIN = 1.5, 10.0
 _MOST_INPUTS, _FEWEST_VALUES, _MOST_RATIOS = 40, 12, 3
 
 
-def with_ratios(task: Task, output: Output) -> tuple[Task, dict[str, Formula]]:
-    """The task with each promising ratio as one more input, and their formulas by name."""
+def with_ratios(task: Task, output: Output, contrast: Task) -> tuple[Task, dict[str, Formula]]:
+    """The task with each promising ratio as one more input, and their formulas by name.
+
+    They are judged on the rows of `contrast`, which is the task itself unless its outcome is a time.
+    """
     data, stated = task.data, (*output.rises_with, *output.falls_with)
     usable = [
         at
@@ -31,14 +34,15 @@ def with_ratios(task: Task, output: Output) -> tuple[Task, dict[str, Formula]]:
     ]
     if task.expert or data.image_source or not 2 <= len(usable) <= _MOST_INPUTS:
         return task, {}
-    some = spread_rows(len(data.y))
-    gains, ways = _gains(data.values[:, some][usable], data.y[some], task.classes)
+    values, y = contrast.data.values, contrast.data.y
+    some = spread_rows(len(y))
+    gains, ways = _gains(values[:, some][usable], y[some], task.classes)
     if not (gains > _LEAST_GAIN).any():
         return task, {}
     # A ratio must not make a value look safe at the end that the data shows to be dangerous.
     positive = positive_class(output, np.bincount(data.y, task.weights, task.classes).tolist())
     inputs = tuple(data.inputs[at] for at in usable)
-    shown = Trends.of(inputs, data.values[usable], data.y, task.classes).directions[positive]
+    shown = Trends.of(inputs, values[usable], y, task.classes).directions[positive]
     gains[(ways[positive] * shown[:, None] < 0) | (ways[positive] * shown > 0)] = 0
     formulas: dict[str, Formula] = {}
     rows: list[tuple[Floats, Floats]] = []

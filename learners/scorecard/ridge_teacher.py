@@ -1,6 +1,7 @@
 """A ridge model on every input, which steadies the choice of a few on a small table (distillation)."""
 
-from typing import NamedTuple
+import copy
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +30,14 @@ class Teacher(NamedTuple):
         """A model for a few rules, whose targets are the labels moved a share of the way to the teacher's view."""
         targets = plain.targets + trust * (self.expected - plain.targets)
         ridge = self.ridge * (_RIDGE_SHARE if plain.width == 1 else _RIDGE_SHARE_OF_SEVERAL)
-        return Additive(targets, plain.weights / self.noise, plain.is_number, ridge, plain.given)
+        return altered(plain, targets=targets, weights=plain.weights / self.noise, ridge=ridge)
+
+
+def altered(model: Additive, **changes: Any) -> Additive:
+    """A model of the same kind, with other targets, weights or penalties."""
+    found = copy.copy(model)
+    vars(found).update(changes)
+    return found
 
 
 def fit_teacher(model: Additive, *groups: Degrees) -> Teacher:
@@ -46,9 +54,7 @@ def fit_teacher(model: Additive, *groups: Degrees) -> Teacher:
     kinds = np.tile(kinds[kept], width)
     coefficients, ridges, noise = np.zeros(len(design)), np.array(_FIRST_RIDGES), 1.0
     for turn in range(_ROUNDS):
-        penalised = Additive(
-            model.targets, model.weights / noise, model.is_number, ridges[kinds], model.given
-        )
+        penalised = altered(model, weights=model.weights / noise, ridge=ridges[kinds])
         fit = penalised.fit(design, classes, coefficients)
         coefficients = fit.coefficients
         freedoms = np.bincount(kinds, 1 - ridges[kinds] * fit.covariance.diagonal()[width:], len(ridges))

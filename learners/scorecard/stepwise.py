@@ -62,6 +62,12 @@ class Stepwise:
         self.fit = model.fit(
             np.ones((model.width, table.shape[1])), np.arange(model.width), np.zeros(model.width)
         )
+        self.forced = constraints.forced
+        if self.forced:
+            self._rows = {premise: self._singles.rows[premise[0].test] for premise in self.forced}
+            forced = [CardEntry(premise, label, 1) for premise in self.forced for label in range(model.width)]
+            self._prices = {entry._replace(sign=sign): 0.0 for entry in forced for sign in (1, -1)}
+            self.entries, self.fit = self._refit(forced)
 
     def aim_at(self, model: Additive, strictness: float) -> None:
         """Go on from the same entries, toward other targets. `strictness` scales every price."""
@@ -99,6 +105,10 @@ class Stepwise:
         if not sharper:
             self.model, self._strictness, self.entries, self.fit = before
         return sharper
+
+    def least_points(self) -> Floats:
+        """For each entry. One that the search chose earns a point, and a forced one may deserve none."""
+        return np.array([entry.premise not in self.forced for entry in self.entries], float)
 
     def settle(self, model: Additive, values: Floats) -> None:
         """Fit the entries to other patients, whose values have no gaps."""
@@ -173,6 +183,8 @@ class Stepwise:
         yield from (after for move in moves if (after := self._after(self.entries, move)) is not None)
 
     def _after(self, entries: list[CardEntry], move: _Move) -> list[CardEntry] | None:
+        if move.leaving and move.leaving.premise in self.forced:
+            return None
         staying = [entry for entry in entries if entry != move.leaving]
         if move.joining is None:
             return staying
@@ -197,7 +209,10 @@ class Stepwise:
         return len(alike) >= _MOST_ALIKE or bool(likeness.max() > _MOST_LIKENESS)
 
     def _refit(self, entries: list[CardEntry]) -> tuple[list[CardEntry], Fit]:
-        """Without any entry that the others push to the wrong sign, or that contradicts its input's trend."""
+        """Without any entry that the others push to the wrong sign, or that contradicts its input's trend.
+
+        A forced entry takes whichever sign it is pushed to.
+        """
         width = self.model.width
         known = dict(zip(self.entries, self.fit.coefficients[width:].tolist(), strict=True))
         start = np.array([*self.fit.coefficients[:width], *(known.get(entry, 0.0) for entry in entries)])
@@ -206,8 +221,13 @@ class Stepwise:
             row[:] = self._rows[entry.premise]
         fit = self.model.fit(rows, np.array([*range(width), *(entry.label for entry in entries)]), start)
         sizes = fit.coefficients[width:]
+        entries = [
+            entry._replace(sign=1 if size > 0 else -1) if entry.premise in self.forced else entry
+            for entry, size in zip(entries, sizes, strict=True)
+        ]
         wrong = {entry for entry, size in zip(entries, sizes, strict=True) if size * entry.sign <= 0}
         wrong = wrong or self._constraints.contrary(entries, sizes)
+        wrong = {entry for entry in wrong if entry.premise not in self.forced}
         return self._refit([entry for entry in entries if entry not in wrong]) if wrong else (entries, fit)
 
     def _moves(self, shelf: Shelf, least_gain: float, only_swaps: bool) -> Iterator[_Move]:
@@ -241,6 +261,7 @@ class Stepwise:
             if only_swaps:
                 same = shelf.owners == np.array([-1, *(owners[at][0] for at in rivals)])
                 gains[~same] = -np.inf
+            gains[:, [False, *(self.entries[at].premise in self.forced for at in rivals)]] = -np.inf
             leaving = [None, *(self.entries[at] for at in rivals)]
             looks = np.argpartition(-gains, min(_LOOKS_PER_STEP, gains.size) - 1, axis=None)[:_LOOKS_PER_STEP]
             for at, place in zip(*np.unravel_index(np.sort(looks), gains.shape), strict=True):

@@ -32,7 +32,7 @@ def with_threshold(
         return replace(output, threshold=None)
     at, reason = positive, ""
     if cost_ratio is not None:
-        limit = _tidy(1 / (1 + cost_ratio))
+        limit = round_probability(1 / (1 + cost_ratio))
     elif sensitivity is not None:
         limit = _finding(sensitivity, chances[at], weights * (y == at))
     else:
@@ -59,7 +59,7 @@ def _needed(task: Task, chances: Floats, positive: int) -> tuple[int, float, str
     at = positive if task.classes == 2 else missed
     # Above its share of the table, a class is likelier for a patient than for the average one.
     share, for_half = (
-        _tidy(float(np.average(y == at, weights=weights))),
+        round_probability(float(np.average(y == at, weights=weights))),
         _finding(0.5, chances[at], weights * (y == at)),
     )
     if task.classes == 2:
@@ -80,5 +80,6 @@ def _finding(share: float, chances: Floats, cases: Floats) -> float:
     return round_down(limit, round_step(min(limit, 1 - limit) / 30))
 
 
-def _tidy(probability: float) -> float:
-    return round_to(probability, 10 ** np.floor(np.log10(min(probability, 1 - probability)) - 2))
+def round_probability(probability: float, digits: int = 3) -> float:
+    """To some digits, of itself or of its complement."""
+    return round_to(probability, 10 ** np.floor(np.log10(min(probability, 1 - probability)) + 1 - digits))

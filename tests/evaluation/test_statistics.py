@@ -165,7 +165,7 @@ def test_an_auc_is_averaged_over_folds_and_pooled_where_no_fold_has_both_classes
 
 def test_curves_count_no_answer_as_a_miss_or_a_false_alarm():
     assert curves.operating_point(COUNTED, 1) == pytest.approx((13 / 73, 20 / 27))
-    benefits = curves.net_benefits(COUNTED, 1, np.array([0.2, 0.5, 0.6]))
+    benefits = curves.net_benefits(COUNTED, np.array([0.2, 0.5, 0.6]))
     assert benefits["everyone"] == pytest.approx([0.27 - 0.73 / 4, -0.46, 0.27 - 0.73 * 1.5])
     assert benefits["answer"] == pytest.approx([0.2 - 0.13 / 4, 0.07, 0.2 - 0.13 * 1.5])
     assert benefits["probability"] == pytest.approx([*benefits["everyone"][:2], 0])

@@ -41,6 +41,15 @@ _WANTED = {"keep", "numeric", "categorical", "zero-missing", "zero-real"}
 LeftOut = dict[Kind, list[str]]
 
 
+class NoInputs(FuzzyKBError):
+    def __init__(self, target: str, reasons: tuple[str, ...]) -> None:
+        super().__init__(target, reasons)
+        self.reasons = reasons
+
+    def __str__(self) -> str:
+        return " ".join([f'no column is left to predict "{self.args[0]}" from.', *self.reasons])
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`values` has a row for each input and a column for each of `rows`; unknown values are NaN.
@@ -63,11 +72,15 @@ class Dataset:
 
 
 def prepare(
-    frame: pd.DataFrame, options: TableOptions = NO_TABLE_OPTIONS, patients: Positions | None = None
+    frame: pd.DataFrame,
+    options: TableOptions = NO_TABLE_OPTIONS,
+    patients: Positions | None = None,
+    times: Floats | None = None,
 ) -> Dataset:
     """Choose the target, declare the inputs, and say what was guessed or left out.
 
-    `patients` says whose each row is, where that has been worked out already.
+    `patients` says whose each row is, where that has been worked out already. Rows with different follow-up
+    `times` are no copies.
     """
     columns = profile_table(frame, options)
     if source := source_of(frame):
@@ -98,6 +111,7 @@ def prepare(
 
     left_out: LeftOut = {}
     labels = labels.take(rows)
+    timed = [] if times is None else [ColumnProfile(None, -1, times[rows])]
     whose = None if whose is None else whose[rows]
     columns = [
         without_codes(column.take(rows), whose, notes, ask=options.advise)
@@ -107,12 +121,14 @@ def prepare(
         patients = pd.factorize(patients[rows])[0]
     elif options.advise:
         keys = [key.take(rows) for key in keys]
-        patients = find_patients(keys, _describing(columns), None if source else labels, options, notes)
+        patients = find_patients(
+            keys, _describing(columns) + timed, None if source else labels, options, notes
+        )
     used = _usable(columns, patients, left_out)
     if options.advise and target.categories:
         used = _without_leaks(used, labels, target, y, left_out)
     if used and options.drop_repeats:
-        first = first_rows(repeat_groups([*(column for column, _ in used), labels], len(rows)))
+        first = first_rows(repeat_groups([*(column for column, _ in used), labels, *timed], len(rows)))
         if len(first) < len(rows):
             notes.append(
                 f"Dropped {counted(len(rows) - len(first), 'repeated row')}, which leaves {len(first):,}."
@@ -123,7 +139,7 @@ def prepare(
     inputs, values, cell_notes = _declare_all(used, len(rows), patients, left_out)
     reasons = [_left_out_note(kind, names) for kind, names in left_out.items()]
     if not inputs:
-        raise FuzzyKBError(" ".join([f'no column is left to predict "{labels.name}" from.', *reasons]))
+        raise NoInputs(labels.name, tuple(reasons))
     notes += [*reasons, *zero_guess_note(inputs), *cell_notes]
     if options.advise:
         notes += leak_notes(inputs, values, target, y)

@@ -1,0 +1,95 @@
+"""What became of a report's patients, as far as that can be shown without giving one away."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fuzzykb.api.learning import take_follow_up
+from fuzzykb.api.patient_tables import has_histories, label_column
+from fuzzykb.evaluation.fixed import predicted_column, study_for
+from fuzzykb.evaluation.plan import Plan
+from fuzzykb.evaluation.study import Study
+from fuzzykb.learners.common.floors import FEWEST_PATIENTS
+from fuzzykb.learners.survival.horizons import require_support
+from fuzzykb.model import RuleBase
+from fuzzykb.model.cells import Integers
+from fuzzykb.model.names import listed, show
+from fuzzykb.model.risks import timed_outputs
+from fuzzykb.report.charts import LEAST_PATIENTS
+from fuzzykb.tables.columns import position_of
+from fuzzykb.tables.survival.reading import FollowUp
+
+
+class Outcomes(NamedTuple):
+    """`frame` lacks the labels that are too rare to show. `patients` is by its rows. `notes` say what was left out."""
+
+    frame: pd.DataFrame
+    study: Study | None
+    patients: Integers
+    notes: list[str]
+    too_few: str | None = None
+
+
+def follow_up_in(
+    frame: pd.DataFrame, model: RuleBase, options: dict[str, Any], notes: list[str]
+) -> FollowUp | None:
+    """Takes its options out. Beside `patient`, `time` is when a row was measured, and stays."""
+    timed = timed_outputs(model.outputs)
+    has_column = any(
+        own.event and position_of(list(frame.columns), own.event.column) is not None for own in timed
+    )
+    is_asked = any(options.get(name) for name in ("event", "horizon")) or bool(
+        timed and options.get("target")
+    )
+    if options.get("patient") is not None or not (has_column or is_asked or (timed and options.get("time"))):
+        return None
+    return take_follow_up(frame, options, [model], notes)
+
+
+def outcomes_of(
+    frame: pd.DataFrame,
+    model: RuleBase,
+    target: Hashable | None,
+    follow_up: FollowUp | None,
+    notes: list[str],
+) -> Outcomes:
+    """Every floor counts patients, and not their rows."""
+    patients, study = np.arange(len(frame)), None
+    column = next(
+        (own for own in (target, label_column(frame, model)) if own is not None),
+        predicted_column(frame, [model]),
+    )
+    # A patient's rows over time are not independent, as the intervals take them to be.
+    if (follow_up or column is not None) and not has_histories(frame):
+        study = study_for(frame, [model], column, follow_up, Plan(), notes)
+        patients += len(frame)
+        patients[study.rows] = study.patients
+    if len(np.unique(patients)) < LEAST_PATIENTS:
+        return Outcomes(frame, None, patients, notes, f"fewer than {LEAST_PATIENTS} patients")
+    if study is None:
+        return Outcomes(frame, None, patients, notes)
+    if study.patients.max() + 1 < LEAST_PATIENTS:
+        return Outcomes(frame, None, patients, notes, f"fewer than {LEAST_PATIENTS} patients with a label")
+    classes = [1] if study.follow_up else list(range(len(study.target.categories)))
+    sizes = {at: len(np.unique(study.patients[study.y == at])) for at in classes}
+    rare = [at for at, size in sizes.items() if size < FEWEST_PATIENTS and (size or study.follow_up)]
+    if study.follow_up and not rare:
+        require_support(study.follow_up, study.patients)
+    if not rare:
+        return Outcomes(frame, study, patients, notes)
+    is_shown = ~np.isin(study.y, rare) & (sum(size >= FEWEST_PATIENTS for size in sizes.values()) > 1)
+    whose = (
+        "the event"
+        if study.follow_up
+        else listed([show(study.target.categories[at].label) for at in rare], "or")
+    )
+    which = "Their labels are" if is_shown.any() else "So every label is"
+    notes = [
+        *notes,
+        f"Fewer than {FEWEST_PATIENTS} patients have {whose}. {which} left out, lest they be recognised.",
+    ]
+    frame = frame.copy(deep=False)
+    frame[study.column] = frame[study.column].where(np.isin(np.arange(len(frame)), study.rows[is_shown]))
+    return Outcomes(frame, study.take(is_shown) if is_shown.any() else None, patients, notes)
