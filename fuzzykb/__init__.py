@@ -7,12 +7,14 @@ from fuzzykb.errors import FuzzyKBError
 
 if TYPE_CHECKING:
     from fuzzykb.api.associating import associations
+    from fuzzykb.api.cards import card
     from fuzzykb.api.evaluating import evaluate
     from fuzzykb.api.importing import from_skfuzzy, import_file
     from fuzzykb.api.knowledge_base import KnowledgeBase, load
     from fuzzykb.api.learning import learn, read_table
     from fuzzykb.explanation import Explanation
     from fuzzykb.language import RuleFileError
+    from fuzzykb.report.card_sheet import card_sheet
     from fuzzykb.report.document import Report
     from fuzzykb.report.graphs import rule_graph
     from fuzzykb.report.patient import PatientReport
@@ -25,6 +27,8 @@ __all__ = [
     "Report",
     "RuleFileError",
     "associations",
+    "card",
+    "card_sheet",
     "evaluate",
     "from_skfuzzy",
     "import_file",
@@ -42,6 +46,8 @@ _HOMES = {
     "Report": "report.document",
     "RuleFileError": "language",
     "associations": "api.associating",
+    "card": "api.cards",
+    "card_sheet": "report.card_sheet",
     "evaluate": "api.evaluating",
     "from_skfuzzy": "api.importing",
     "import_file": "api.importing",

@@ -22,6 +22,7 @@ _COMMANDS = (
     "predict",
     "explain",
     "evaluate",
+    "card",
     "associations",
     "features",
     "test",

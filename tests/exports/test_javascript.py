@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from awkward import ECHO, HOSTILE, HOSTILE_PATIENTS, echo_patients, patients_for
+from cohorts import FOLLOW_UP, cohort
 from random_limits import LimitedFile, incomplete_patients
 from random_rules import RandomFile
 from targets import nearly, need, run_node
@@ -97,3 +98,11 @@ def test_the_command_writes_a_module_that_names_its_file_and_stands_alone(run):
 @pytest.mark.parametrize(("form", "name"), [("js", "a.html"), ("html", "a.mjs"), ("fll", "a.js")])
 def test_a_name_that_says_another_format_is_refused(run, form, name):
     assert "another format" in run("export", "news2", "--to", form, "-o", name, code=2).stderr
+
+
+def test_a_time_to_an_event_and_its_card_agree():
+    scorecard = fuzzykb.learn(cohort(), **FOLLOW_UP)
+    patients = [
+        {"marker": marker, "smoker": smoker} for marker in (None, 3, 45, 70, 900) for smoker in ("yes", None)
+    ]
+    assert_agrees([(kb, calls_of(patients)) for kb in (scorecard, fuzzykb.card(scorecard))])
