@@ -1,6 +1,6 @@
 """`fuzzykb predict`"""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import click
@@ -11,6 +11,7 @@ from fuzzykb.api.pieces import answer_piece, encoded_results
 from fuzzykb.commands.histories import history_options, read_histories, wants_history
 from fuzzykb.commands.output import check_destination, emitting, output_option, say, scheduler_option
 from fuzzykb.commands.reading import patient_table_options, read_patient_pieces
+from fuzzykb.commands.records import as_of_option, read_records, record_results, wants_records
 from fuzzykb.dask_jobs import Job, run_jobs
 from fuzzykb.model import Status
 from fuzzykb.model.names import counted
@@ -32,14 +33,21 @@ _END_COLUMNS = 100
     is_flag=True,
     help="Give the best estimate, with the status guessed, where an answer is withheld.",
 )
+@as_of_option
 @history_options
 @output_option
 @scheduler_option
 @patient_table_options
 def command(
-    rules: str, data: str, guess: bool, output: str | None, scheduler: str | None, **options: Any
+    rules: str,
+    data: str,
+    guess: bool,
+    as_of: str | None,
+    output: str | None,
+    scheduler: str | None,
+    **options: Any,
 ) -> None:
-    """Answer for every patient in a table.
+    """Answer for every patient in a table, a FHIR Bundle or a bulk export.
 
     Writes CSV, or Parquet to a FILE that ends in .parquet: the row's number, any identifier, the answer, a score
     for each class, the status, the deciding rule and a detail. The answer is empty where the rules can't give one
@@ -49,16 +57,7 @@ def command(
     """
     check_destination(output, rules, data)
     knowledge, as_parquet = load(rules), (output or "").lower().endswith(".parquet")
-    results: Iterable[Any]
-    if wants_history(options):
-        if scheduler:
-            raise click.UsageError(
-                "A history needs the whole table in one place, so --scheduler can't apply."
-            )
-        results = [_over_time(knowledge, data, options, as_parquet, guess)]
-    else:
-        pieces = read_patient_pieces(data, options, knowledge.model)
-        results = run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler)
+    results = _results(knowledge, data, as_of, scheduler, options, as_parquet, guess)
     totals = np.zeros((len(knowledge.model.outputs), len(Status)), int)
     with emitting(output) as stream, table_writer(stream, as_parquet) as write:
         for encoded, counts in results:
@@ -70,6 +69,30 @@ def command(
         + ", ".join(f"{total[status]:,} {status.word}" for status in Status if total[status])
         for answer, total in zip(knowledge.model.outputs, totals, strict=True)
     )
+
+
+def _results(
+    knowledge: KnowledgeBase,
+    data: str,
+    as_of: str | None,
+    scheduler: str | None,
+    options: dict[str, Any],
+    as_parquet: bool,
+    guess: bool,
+) -> Iterator[Any]:
+    """Nothing is read until the first piece is asked for, by when the destination is open."""
+    if wants_records(data, as_of):
+        records = read_records(knowledge, data, as_of, {**options, "scheduler": scheduler})
+        yield from record_results(knowledge, records, as_parquet, guess)
+    elif wants_history(options):
+        if scheduler:
+            raise click.UsageError(
+                "A history needs the whole table in one place, so --scheduler can't apply."
+            )
+        yield _over_time(knowledge, data, options, as_parquet, guess)
+    else:
+        pieces = read_patient_pieces(data, options, knowledge.model)
+        yield from run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler)
 
 
 def _over_time(

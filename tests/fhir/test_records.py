@@ -155,6 +155,19 @@ def test_a_bulk_export(egfr, export):
         scores(egfr, export)
 
 
+def test_predict_gives_a_row_for_each_patient(run, export):
+    rows = [
+        line.split(",") for line in run("predict", "ckd_epi", export, "--as-of", NOON).stdout.splitlines()
+    ]
+    assert [(row[1], row[2][:4], row[3]) for row in rows] == [
+        ("patient", "scor", "status"),
+        ("'=b", "39.9", "ok"),
+        ("a", "91.6", "ok"),
+        ("c", "", "not_applicable"),
+    ]
+    assert "--time goes with a table" in run("predict", "ckd_epi", export, "--time", "taken", code=2).stderr
+
+
 def test_explain_shows_each_values_time_code_and_resource(run, export):
     text = run("explain", "ckd_epi", export, "--id", "a", "--as-of", NOON).stdout
     assert "eGFR is 91.69" in text
