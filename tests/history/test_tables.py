@@ -6,8 +6,8 @@ import pytest
 
 import fuzzykb
 from fuzzykb import FuzzyKBError
-from fuzzykb.api.patient_tables import patient_table
 from fuzzykb.workbench.bench import Bench
+from fuzzykb.workbench.table import PatientTable
 
 AKI = fuzzykb.load("aki")
 OVER_TIME = ("--patient", "mrn", "--time", "taken")
@@ -121,6 +121,6 @@ def test_the_workbench_follows_an_edited_window_and_a_used_file(tmp_path):
     text = 'use stage from "base.rules"\ninput peak = highest creatinine in the last 1 hour\noutput o = stage + peak\n'
     (path := tmp_path / "top.rules").write_text(text)
     frame = pd.DataFrame({"id": 1, "t": ["2024-03-01", "2024-03-02"], "creatinine": [2.0, 1.0]})
-    bench = Bench(path, patient_table(frame, [], None, {"patient": "id", "time": "t"}))
+    bench = Bench(path, PatientTable(frame, patient="id", time="t"))
     for edited, answer in ((text, "o is 1 "), (text.replace("1 hour", "1 day"), "o is 2 ")):
         assert answer in str(bench.view(edited, patient={"row": 2}))
