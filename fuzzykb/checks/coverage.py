@@ -1,7 +1,7 @@
 """A rule file measured against a table of patients."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from fuzzykb.model.names import counted
 @dataclass(frozen=True)
 class RuleUse:
     """`coverage` is the share of patients that a rule fires for, and `precision` the share of those in its
-    class. A patient counts by how far the rule surely fires. `decides` is None where rules add up.
+    class. A patient counts by how far the rule surely fires. `decides` is None where rules add up. `support`
+    is the labelled patients that the precision is a share of.
     """
 
     rule: str
@@ -26,6 +27,7 @@ class RuleUse:
     coverage: float
     precision: float | None
     decides: int | None
+    support: float = field(default=0.0, compare=False)
 
     @property
     def is_idle(self) -> bool:
@@ -76,6 +78,7 @@ def rule_uses(
                     firing / max(1, count),
                     right / support if support and favoured[output.name][at] >= 0 else None,
                     decided[at] if one_rule_decides(output) else None,
+                    support,
                 )
             )
     return uses

@@ -19,10 +19,14 @@ def merging_facts(output: Output, rules: list[RuleFacts]) -> MergingFacts | None
     return MergingFacts(strengths, output.implication, output.operator("aggregation"), output.defuzzifier)
 
 
+def implication_words(implication: str) -> str:
+    verb = _VERBS.get(implication, f"joined by the {implication} operator with")
+    return f"Each rule's term is {verb} the rule's strength."
+
+
 def merging_rows(facts: MergingFacts) -> list[tuple[str, ...]]:
-    verb = _VERBS.get(facts.implication, f"joined by the {facts.implication} operator with")
     return [
         *((name, f"strongest rule {span_text(span, degree_text)}") for name, span in facts.strengths.items()),
-        (f"Each rule's term is {verb} the rule's strength.",),
+        (implication_words(facts.implication),),
         (f"The answer is the {facts.defuzzifier} of these, merged by the {facts.aggregation} operator.",),
     ]

@@ -15,14 +15,14 @@ from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.landmarks import corners, landmarks
 from fuzzykb.model.names import show
 from fuzzykb.model.variables import Origin
+from fuzzykb.report.colours import class_colours
+from fuzzykb.report.floors import LEAST_PATIENTS, RowFloor, pooled_bins, rounded_categories
 
 if TYPE_CHECKING:
     from fuzzykb.program.merged_set import OutputSet
     from fuzzykb.report.cohort import Cohort
 
 MOST_CHARTS = 48
-# The bars of fewer patients than this would come close to showing their rows.
-LEAST_PATIENTS = 10
 _MOST_CATEGORIES, _BINS, _MARGIN = 8, 30, 0.06
 
 Axis = tuple[float, float]
@@ -34,10 +34,18 @@ class Group:
     colour: str
     members: Bools
 
+    @classmethod
+    def of_class(cls, output: Variable, at: int, labels: Floats) -> Group:
+        """A bare code says nothing in a key, so it is given with its output."""
+        category = output.categories[at]
+        is_code = not (isinstance(category.label, str) or category.display)
+        name = f"{output.name} is {show(category.label)}" if is_code else output.class_words(category.label)
+        return cls(name, class_colours(output)[at], labels == at)
+
 
 @dataclass(frozen=True)
 class Bars:
-    """The share of one group's known values in each bin or category."""
+    """The share of one group's known values in each bin or category. NaN stands for too few to show."""
 
     name: str
     colour: str
@@ -106,8 +114,13 @@ class Charts:
             if axis is None or not fits or _universe(variable):
                 axis = self.axis(name, including)
             edges = _edges(axis, self._known(name))
-        bars, note = _bars(cohort, cohort.values[name], edges) if cohort else ((), "")
-        categories, limits = tuple(show(c.label) for c in variable.categories), tuple(self._limits[name])
+        bars, note = (
+            _bars(cohort, cohort.values(name), edges, bool(variable.categories)) if cohort else ((), "")
+        )
+        categories, limits = (
+            tuple(variable.class_words(c.label) for c in variable.categories),
+            tuple(self._limits[name]),
+        )
         return Chart(name, variable.unit, variable.terms, categories, limits, axis, tuple(edges), bars, note)
 
     def axis(self, name: str, including: float | None = None) -> Axis:
@@ -115,7 +128,9 @@ class Charts:
         if universe := _universe(self._model.variables[name]):
             ends = [*universe, *self._limits[name], *([] if including is None else [including])]
             return min(ends), max(ends)
-        extent = _extent(self._model.variables[name], self._known(name))
+        extent = _extent(
+            self._model.variables[name], self._known(name), self._cohort.floor if self._cohort else None
+        )
         return _axis([*self._marks(name), *extent, *([] if including is None else [including])])
 
     def _marks(self, name: str) -> list[float]:
@@ -125,10 +140,10 @@ class Charts:
         ]
 
     def _known(self, name: str) -> Floats:
-        if self._cohort is None or name not in self._cohort.values:
+        if self._cohort is None:
             return np.empty(0)
-        known = np.isfinite(self._cohort.values[name])
-        return self._cohort.values[name][known & (self._cohort.patients_among(known) >= LEAST_PATIENTS)]
+        known = np.isfinite(values := self._cohort.values(name))
+        return values[known & (self._cohort.patients_among(known) >= LEAST_PATIENTS)]
 
 
 def _universe(variable: Variable) -> Axis | None:
@@ -136,13 +151,14 @@ def _universe(variable: Variable) -> Axis | None:
     return variable.range if isinstance(variable, Output) and variable.reasoning == "mamdani" else None
 
 
-def _extent(variable: Variable, known: Floats) -> list[float]:
+def _extent(variable: Variable, known: Floats, floor: RowFloor | None) -> list[float]:
     if isinstance(variable, Output) and variable.range:
         return list(variable.range)
     if not len(known):
         return []
-    # Rounded outward, so that an axis never ends on one patient's value.
-    ticks = MaxNLocator(20).tick_values(*np.percentile(known, [0.5, 99.5]))
+    # Inside the most extreme patients, and rounded outward, so that an axis never ends on one patient's value.
+    tail = min(25, max(0.5, 100 * floor.rows / len(known) if floor else 0))
+    ticks = MaxNLocator(20).tick_values(*np.percentile(known, [tail, 100 - tail]))
     return [float(ticks[0]), float(ticks[-1])]
 
 
@@ -161,18 +177,28 @@ def _edges(axis: Axis, known: Floats) -> Floats:
     return np.asarray(ticks - (0.5 if is_whole and step >= 1 else step * 1e-6), float)
 
 
-def _bars(cohort: Cohort, values: Floats, edges: Floats) -> tuple[tuple[Bars, ...], str]:
-    known, bars, few = np.isfinite(values), [], 0
+def _bars(
+    cohort: Cohort, values: Floats, edges: Floats, are_categories: bool
+) -> tuple[tuple[Bars, ...], str]:
+    known, count = np.isfinite(values), len(edges) - 1
+    bins = edges.searchsorted(values, "right") - 1
+    is_inside, is_in_small_group, bars = known & (bins >= 0) & (bins < count), np.zeros_like(known), []
     for group in cohort.groups:
-        own = values[group.members & known]
-        if cohort.patients_among(group.members & known) < LEAST_PATIENTS:
-            few += len(own)
+        own, drawn = group.members & known, group.members & is_inside
+        if cohort.patients_among(own) < LEAST_PATIENTS:
+            is_in_small_group |= own
+            continue
+        if cohort.patients is None:
+            rows = np.bincount(bins[drawn], minlength=count).astype(float)
         else:
-            bars.append(Bars(group.name, group.colour, tuple(np.histogram(own, edges)[0] / len(own))))
+            rows = (rounded_categories if are_categories else pooled_bins)(
+                bins[drawn], cohort.patients[drawn], count
+            )
+        bars.append(Bars(group.name, group.colour, tuple((rows / own.sum()).tolist())))
     hidden = {
-        "unknown": int((~known).sum()),
-        "beyond the axis": int(((values < edges[0]) | (values > edges[-1])).sum()) if bars else 0,
-        f"in groups under {LEAST_PATIENTS}": few,
+        "unknown": ~known,
+        "beyond the axis": known & ~is_inside & ~is_in_small_group,
+        f"in groups under {LEAST_PATIENTS}": is_in_small_group,
     }
-    parts = [f"{count:,} {why}" for why, count in hidden.items() if count]
+    parts = [f"{cohort.count_words(rows)} {why}" for why, rows in hidden.items() if rows.any()]
     return tuple(bars), f"Not drawn: {', '.join(parts)}" if parts else ""

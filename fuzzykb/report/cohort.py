@@ -11,39 +11,46 @@ from fuzzykb.checks.coverage import Coverage, measure
 from fuzzykb.engine import Engine
 from fuzzykb.engine.trace import formula_values
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model import Output, RuleBase
+from fuzzykb.learners.common.floors import FEWEST_PATIENTS
+from fuzzykb.model import Output
 from fuzzykb.model.cells import Bools, Floats, Integers, State
-from fuzzykb.model.names import show
 from fuzzykb.report.charts import Group
-from fuzzykb.report.colours import CYCLE, MUTED, class_colours
+from fuzzykb.report.colours import CYCLE, MUTED
+from fuzzykb.report.floors import RowFloor
 from fuzzykb.tables.matching.labels import read_labels
 
 
 class Cohort:
     """`labels` is the column of true answers, and `judged` the output that they are for. Both may be None.
 
-    `patients` says whose each row is, where that is known.
+    `patients` says whose each row is. With it, whatever is drawn from the cohort keeps to the floors for privacy.
     """
 
     def __init__(
         self,
-        model: RuleBase,
+        engine: Engine,
         frame: pd.DataFrame,
         target: Hashable | None = None,
         patients: Integers | None = None,
     ) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise FuzzyKBError(f"the data must be a pandas DataFrame, not a {type(frame).__name__}.")
+        model = engine.model
         self.labels = label_column(frame, model) if target is None else target
         self.judged: Output | None = None
         if self.labels is not None:
             self.judged = model.outputs[read_labels(frame, model, self.labels, [])[0]]
         has_classes = self.judged is not None and self.judged.categories
-        self.run = run_on_table(Engine(model), frame, self.labels if has_classes else None)
-        self.size, self._patients = len(frame), patients
+        self.run = run_on_table(engine, frame, self.labels if has_classes else None)
+        self.size, self.patients = len(frame), patients
+        self.floor = None if patients is None else RowFloor(patients)
 
     def patients_among(self, rows: Bools) -> int:
-        return int(np.count_nonzero(rows if self._patients is None else np.bincount(self._patients, rows)))
+        return int(np.count_nonzero(rows if self.patients is None else np.bincount(self.patients, rows)))
+
+    def count_words(self, rows: Bools) -> str:
+        is_few = self.floor and self.patients_among(rows) < FEWEST_PATIENTS
+        return "a few" if is_few else f"{int(rows.sum()):,}"
 
     def coverage(self) -> Coverage:
         return measure(self.run.model, self.run.columns, self.run.outcomes, self.run.labels)
@@ -54,18 +61,23 @@ class Cohort:
         if self.judged is None or not 0 < len(self.judged.categories) <= len(CYCLE):
             return [Group("all patients", MUTED, np.ones(self.size, bool))]
         labels = self.run.labels[self.judged.name]
-        classes = enumerate(zip(self.judged.categories, class_colours(self.judged), strict=True))
-        groups = [Group(show(category.label), colour, labels == at) for at, (category, colour) in classes]
+        groups = [Group.of_class(self.judged, at, labels) for at in range(len(self.judged.categories))]
         return [g for g in (*groups, Group("no label", MUTED, np.isnan(labels))) if g.members.any()]
 
+    def values(self, name: str) -> Floats:
+        """A variable's value for each patient: NaN unless it is known, and never an assumed one."""
+        return self._plain_values[name] if name in self._plain_values else self._formula_values[name]
+
     @cached_property
-    def values(self) -> dict[str, Floats]:
-        """Each variable's value for each patient: NaN unless it is known, and never an assumed one."""
-        model, found = self.run.model, {}
-        for variable, (values, states) in zip(model.inputs, self.run.columns, strict=True):
+    def _plain_values(self) -> dict[str, Floats]:
+        found = {o.output.name: o.scores[0] for o in self.run.outcomes if not o.output.categories}
+        for variable, (values, states) in zip(self.run.model.inputs, self.run.columns, strict=True):
             found[variable.name] = (
                 values if states is None else np.where(states == State.KNOWN, values, np.nan)
             )
-        if model.lets:
-            found |= formula_values(model, self.run.columns, self.size, assuming=False)
-        return found | {o.output.name: o.scores[0] for o in self.run.outcomes if not o.output.categories}
+        return found
+
+    @cached_property
+    def _formula_values(self) -> dict[str, Floats]:
+        """Apart, since it takes another run, and many files draw no formula."""
+        return formula_values(self.run.model, self.run.columns, self.size, assuming=False)

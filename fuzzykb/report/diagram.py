@@ -9,18 +9,22 @@ from fuzzykb.explanation.layout import value_row
 from fuzzykb.explanation.numbers import degree_text, span_text
 from fuzzykb.graph import Node, RuleGraph
 from fuzzykb.language.phrases import condition_text, formula_text, row_result_text, row_test_text, window_text
-from fuzzykb.model import Input, Let, Output, Rule, RuleBase, Variable
-from fuzzykb.model.names import printable, show
+from fuzzykb.model import Input, Let, Output, Reasoning, Rule, RuleBase, Variable
+from fuzzykb.model.names import listed, printable, show
 from fuzzykb.model.variables import Origin
 from fuzzykb.report.colours import FAINT, INK, MUTED, tint
 from fuzzykb.report.wording import conclusions, premises, rule_colour
+from fuzzykb.report.wrapping import readable
 
 _WIDTH, _MOST_LINES = 56, 5
 
 
 @dataclass(frozen=True)
 class Box:
-    """`kind` is `input`, `formula`, `rule` or `output`. `firing` is the least and greatest that it can be."""
+    """`kind` is `input`, `formula`, `rule` or `output`. `firing` is the least and greatest that it can be.
+
+    `order` is a rule's place among those that are tried in turn.
+    """
 
     kind: str
     name: str
@@ -29,6 +33,11 @@ class Box:
     fill: str
     note: str = ""
     firing: tuple[float, float] | None = None
+    order: int | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name if self.order is None else f"{self.order}. {self.name}"
 
     @property
     def is_silent(self) -> bool:
@@ -78,6 +87,8 @@ def diagram(model: RuleBase, explanation: Explanation | None = None) -> Diagram:
         for start, end in dict.fromkeys(edges)
         if start != end
     ]
+    places = {key: at for at, key in enumerate(keys.values())}
+    arrows.sort(key=lambda arrow: (places[arrow.end], places[arrow.start]))
     return Diagram(
         _one_line(f"Applies when {condition_text(model.applies)}") if model.applies else "",
         {keys[node]: replace(b, name=_one_line(b.name), note=_one_line(b.note)) for node, b in boxes.items()},
@@ -93,7 +104,7 @@ def _key(model: RuleBase) -> dict[str, str]:
             conclusion = rule.conclusions[0]
             classes.setdefault(colour, {})[f"{conclusion.output} is {show(conclusion.label)}"] = None
     return {
-        colour: _wrapped(f"rules for {', '.join(names)}", width=90, most=1)[0]
+        colour: _one_line(f"rules for {listed(list(names), 'or', most=6)}")
         for colour, names in classes.items()
     }
 
@@ -117,7 +128,9 @@ def _variable_box(variable: Variable, model: RuleBase) -> Box:
 def _rule_box(rule: Rule, model: RuleBase) -> Box:
     sentences = (" ".join(map(" ".join, part)) for part in (premises(rule, model), conclusions(rule, model)))
     colour = rule_colour(rule, model)
-    return Box("rule", rule.name, _wrapped(*sentences), colour, tint(colour, 0.07))
+    outputs = (output for output in model.outputs if output.reasoning == Reasoning.FIRST_MATCH)
+    order = next((model.rules_for(o).index(rule) + 1 for o in outputs if rule.conclusions_for(o)), None)
+    return Box("rule", rule.name, _wrapped(*sentences), colour, tint(colour, 0.07), order=order)
 
 
 def _show_patient(boxes: dict[Node, Box], explanation: Explanation) -> None:
@@ -151,5 +164,7 @@ def _one_line(text: str) -> str:
 
 def _wrapped(*texts: str, width: int = _WIDTH, most: int | None = _MOST_LINES) -> list[str]:
     return [
-        line for t in texts for line in textwrap.wrap(_one_line(t), width, max_lines=most, placeholder=" …")
+        line
+        for t in texts
+        for line in textwrap.wrap(_one_line(readable(t)), width, max_lines=most, placeholder=" …")
     ]

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from fuzzykb.api import reviewing
@@ -23,6 +22,7 @@ from fuzzykb.evaluation.comparison import compare
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.results import Evaluation
 from fuzzykb.evaluation.study import Study
+from fuzzykb.explanation.about import about_for_readers
 from fuzzykb.files import FilePath
 from fuzzykb.language.phrases import (
     band_text,
@@ -35,18 +35,21 @@ from fuzzykb.language.phrases import (
 from fuzzykb.learners.common.task import Progress
 from fuzzykb.model import Label
 from fuzzykb.model.expressions import variables_in
-from fuzzykb.model.names import name_key, show, suggest
+from fuzzykb.model.names import name_key, suggest
 from fuzzykb.report import wording
-from fuzzykb.report.charts import LEAST_PATIENTS, MOST_CHARTS, Charts, Group
+from fuzzykb.report.charts import MOST_CHARTS, Charts, Group
 from fuzzykb.report.cohort import Cohort
-from fuzzykb.report.colours import CYCLE, class_colours
+from fuzzykb.report.colours import CYCLE
 from fuzzykb.report.curve_figures import Events, calibration_figure, decision_figure, roc_figure
-from fuzzykb.report.drawing import as_svg
+from fuzzykb.report.diagram import diagram
 from fuzzykb.report.files import as_files
-from fuzzykb.report.graphs import rule_graph
+from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
+from fuzzykb.report.flows import flows
+from fuzzykb.report.line_plots import line_plot
 from fuzzykb.report.outcomes import follow_up_in, outcomes_of
 from fuzzykb.report.pages import heading_of, render
-from fuzzykb.report.survival_figure import Curve, risk_groups, survival_figure, survival_table
+from fuzzykb.report.plots import plot_of
+from fuzzykb.report.survival_figure import Curve, at_risk_table, risk_groups, survival_figure, survival_table
 from fuzzykb.report.term_figure import term_figure
 from fuzzykb.tables.profiling.fingerprint import TableFingerprint
 from fuzzykb.tables.statements import HistoryOptions
@@ -108,8 +111,9 @@ class Report:
         # The rules' own figures need labels that are an output's classes or values.
         target = options["target"] if study is None and not self._notes else None
         target = study.column if study and study.target in model.outputs else target
-        self._frame, self._study, self._cohort = frame, study, Cohort(model, frame, target, patients)
-        if any(0 < np.isfinite(labels).sum() < LEAST_PATIENTS for labels in self._cohort.run.labels.values()):
+        self._frame, self._study, self._cohort = frame, study, Cohort(Engine(model), frame, target, patients)
+        labelled = (patients[np.isfinite(labels)] for labels in self._cohort.run.labels.values())
+        if any(0 < patient_count(own) < LEAST_PATIENTS for own in labelled):
             self._frame = self._cohort = None
             self._too_few = f"fewer than {LEAST_PATIENTS} patients with a label"
 
@@ -156,27 +160,34 @@ class Report:
         model, cohort = self._model, self._cohort
         coverage = cohort.coverage() if cohort else None
         charts = [self._charts.chart(name) for name in self._charts.names[:MOST_CHARTS]]
-        fits = len(model.rules) + len(model.variables) <= _MOST_BOXES
+        graph = diagram(model) if len(model.rules) + len(model.variables) <= _MOST_BOXES else None
         check = review(model, Engine(model), self._knowledge.name, coverage)
         return render(
             "report.html",
             **heading_of(self._knowledge),
             digest=self._knowledge.identity.hash[:12],
             model=model,
+            about=about_for_readers(model),
+            is_learned="learned" in dict(model.about),
+            patients=cohort and cohort.patients_among(np.ones(cohort.size, bool)),
+            floor=cohort and cohort.floor,
             words=_WORDS,
             coverage=coverage,
             uses={(use.output, use.rule): use for use in coverage.rules} if coverage else {},
             learned_here=TableFingerprint(self._frame).was_used_for(model),
-            charts=[(chart, as_svg(term_figure(chart))) for chart in charts],
+            charts=[(chart, None if chart.categories else plot_of(chart)) for chart in charts],
+            groups={bars.name: bars for chart in charts for bars in chart.bars}.values(),
             undrawn=len(self._charts.names) - len(charts),
-            graph=Markup(rule_graph(self._knowledge)) if fits else None,
+            flows=graph and flows(graph),
+            flow_key=graph and graph.key,
             check=replace(check, findings=list(map(_without_case, check.findings))),
             too_few=self._too_few,
             cases=self._knowledge.test(),
             evaluation=self._evaluation,
             notes=self._notes,
             review=self.review,
-            curves={name: as_svg(figure) for name, figure in self.curves().items()},
+            at_risk=self._risk_groups and at_risk_table(self._risk_groups),
+            curves={name: line_plot(figure) for name, figure in self.curves().items()},
         )
 
     def save(self, path: FilePath) -> None:
@@ -196,14 +207,18 @@ class Report:
         return risk_groups(sample) if sample and sample.follow_up else []
 
     def _events(self) -> Events:
-        """The positive classes that some patients have and others lack."""
+        """The positive classes that enough patients have, and enough lack."""
         assert self._evaluation and self._study
         sample, output = self._evaluation.samples["rules"], self._study.target
-        colours = class_colours(output)
-        groups = {
-            at: Group(show(output.categories[at].label), colours[at], sample.y == at) for at in sample.events
+        groups = {at: Group.of_class(output, at, sample.y) for at in sample.events}
+        mixed = {
+            at: group
+            for at, group in groups.items()
+            if all(
+                patient_count(sample.patients[side]) >= LEAST_PATIENTS
+                for side in (group.members, ~group.members)
+            )
         }
-        mixed = {at: group for at, group in groups.items() if 0 < group.members.sum() < len(sample.y)}
         return mixed if len(sample.events) <= len(CYCLE) else {}
 
 
@@ -215,6 +230,7 @@ def _without_case(finding: Finding) -> Finding:
 _WORDS: dict[str, Any] = {
     "premises": wording.premises,
     "conclusions": wording.conclusions,
+    "reasoning": wording.reasoning_words,
     "colour": wording.rule_colour,
     "condition": condition_text,
     "formula": formula_text,

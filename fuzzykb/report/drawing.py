@@ -4,7 +4,7 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,9 +12,13 @@ from markupsafe import Markup
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from fuzzykb.model.names import printable
 from fuzzykb.report.colours import FAINT, INK, MUTED
+from fuzzykb.report.wrapping import wrapped
+
+# Of the figures' text, in inches.
+LINE_HEIGHT, _LETTERS_PER_INCH = 0.16, 13
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name between dollar signs is still a name
@@ -48,10 +52,23 @@ def _styled() -> Iterator[None]:
 def canvas(
     size: tuple[float, float], frame: tuple[float, float, float, float] | None = None
 ) -> Iterator[Axes]:
-    """The axes of a new figure. A fixed `frame` (left, bottom, width, height) is quicker than a fitted one."""
+    """The axes of a new figure. Without a `frame` (left, bottom, width, height), they fit their labels."""
     with _styled():
         figure = Figure(size, layout=None if frame else "constrained")
         yield figure.add_axes(frame) if frame else figure.add_subplot()
+
+
+def add_key(axes: Axes, entries: Sequence[tuple[str, Any]]) -> None:
+    """Whole names under the plot, one below another. The figure grows to hold them."""
+    if not entries:
+        return
+    figure = figure_of(axes)
+    names = [wrapped(name, int(_LETTERS_PER_INCH * (figure.get_figwidth() - 0.7))) for name, _ in entries]
+    for name, artist in entries:
+        if isinstance(artist, Line2D):
+            artist.set_gid(name)  # for a page's own key
+    figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * sum(name.count("\n") + 1.2 for name in names))
+    figure.legend([artist for _, artist in entries], names, loc="outside lower left")
 
 
 def figure_of(axes: Axes) -> Figure:
@@ -59,13 +76,8 @@ def figure_of(axes: Axes) -> Figure:
     return axes.figure
 
 
-def short(text: str, most: int = 28) -> str:
-    text = " ".join(printable(text).split())
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
 def as_svg(figure: Figure) -> Markup:
-    """An element for a page. Text stays text, which the browser sets in whichever font has the letters."""
+    """Text stays text, which a viewer sets in whichever font has the letters."""
     buffer = io.StringIO()
     with _styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")

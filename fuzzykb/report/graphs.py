@@ -40,11 +40,11 @@ def _dot(graph: Diagram) -> str:
 
     # Rules share one width, so that they line up like a list.
     rules = [box for box in graph.boxes.values() if box.kind == "rule"]
-    width = 6 * max((len(line) for b in rules for line in (f"{b.name}    {b.note}", *b.lines)), default=0)
+    width = 6 * max((len(line) for b in rules for line in (f"{b.title}    {b.note}", *b.lines)), default=0)
 
     def node(key: str, box: Box) -> str:
         note = f" · {text(box.note)}" if box.note else ""
-        label = "<br/>".join([f"<b>{text(box.name)}</b>{note}", *map(text, box.lines)])
+        label = "<br/>".join([f"<b>{text(box.title)}</b>{note}", *map(text, box.lines)])
         if box.kind == "rule":
             cell = f'<td align="left" balign="left" width="{min(width, 2000)}">{label}</td>'
             label = f'<table border="0" cellpadding="0" cellspacing="0"><tr>{cell}</tr></table>'
@@ -52,6 +52,11 @@ def _dot(graph: Diagram) -> str:
         look = f'color="{box.colour}", fillcolor="{box.fill}", fontcolor="{MUTED if box.is_silent else INK}"'
         return f'  {key} [label=<{label}>, style="{style}", {look}];'
 
+    # Invisible arrows within one rank hold the rules of a first match in their order.
+    turns: dict[str, list[str]] = {}
+    for arrow in (arrow for arrow in graph.arrows if graph.boxes[arrow.start].order):
+        if not any(arrow.start in keys for keys in turns.values()):
+            turns.setdefault(arrow.end, []).append(arrow.start)
     # Inputs stand in one column, so that they are read as a list.
     derived = {arrow.end for arrow in graph.arrows}
     inputs = " ".join(key for key, box in graph.boxes.items() if box.kind == "input" and key not in derived)
@@ -66,6 +71,11 @@ def _dot(graph: Diagram) -> str:
         *([f"  label=<{_LEFT.join(heading)}{_LEFT}>; labelloc=t; labeljust=l;"] if heading else []),
         *(node(key, box) for key, box in graph.boxes.items()),
         f"  {{ rank=same; {inputs} }}",
+        *(
+            f"  {{ rank=same; {' -> '.join(keys)} [style=invis, tailport=c] }}"
+            for keys in turns.values()
+            if keys[1:]
+        ),
         *(
             f"  {a.start} -> {a.end}{':w' * (graph.boxes[a.end].kind == 'rule')} "
             f'[color="{a.colour}", penwidth={a.width}];'
@@ -84,7 +94,7 @@ def _mermaid(graph: Diagram) -> str:
     brackets = {"input": ("([", "])"), "formula": ("(", ")"), "rule": ("[", "]"), "output": ("[[", "]]")}
     lines = ["flowchart LR", *([f'  applies>"{text(graph.caption)}"]'] if graph.caption else [])]
     for key, box in graph.boxes.items():
-        label = "<br>".join([f"<b>{text(box.name)}</b>", *map(text, filter(None, [box.note, *box.lines]))])
+        label = "<br>".join([f"<b>{text(box.title)}</b>", *map(text, filter(None, [box.note, *box.lines]))])
         opening, closing = brackets[box.kind]
         lines.append(f'  {key}{opening}"{label}"{closing}')
         lines.append(f"  style {key} fill:{box.fill},stroke:{box.colour},color:{INK}")
@@ -102,7 +112,8 @@ def _graphml(graph: Diagram) -> str:
         network.graph["caption"] = graph.caption
     for key, box in graph.boxes.items():
         firing = dict(zip(("least_firing", "greatest_firing"), box.firing or (), strict=False))
-        network.add_node(key, label=box.name, kind=box.kind, text=" ".join(box.lines), **firing)
+        order = {} if box.order is None else {"order": box.order}
+        network.add_node(key, label=box.name, kind=box.kind, text=" ".join(box.lines), **firing, **order)
     network.add_edges_from((arrow.start, arrow.end) for arrow in graph.arrows)
     return "\n".join(['<?xml version="1.0" encoding="utf-8"?>', *nx.generate_graphml(network), ""])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzykb.api.learning import take_follow_up
-from fuzzykb.api.patient_tables import has_histories, label_column
+from fuzzykb.api.patient_tables import has_histories, histories_in, label_column
 from fuzzykb.evaluation.fixed import predicted_column, study_for
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.study import Study
@@ -17,8 +17,11 @@ from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Integers
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.risks import timed_outputs
-from fuzzykb.report.charts import LEAST_PATIENTS
+from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
 from fuzzykb.tables.columns import position_of
+from fuzzykb.tables.profiling.options import NO_TABLE_OPTIONS
+from fuzzykb.tables.profiling.patients import find_identifiers, find_patients
+from fuzzykb.tables.profiling.profiles import profile_table
 from fuzzykb.tables.survival.reading import FollowUp
 
 
@@ -48,6 +51,17 @@ def follow_up_in(
     return take_follow_up(frame, options, [model], notes)
 
 
+def _whose_rows(frame: pd.DataFrame, model: RuleBase) -> Integers:
+    """For a table that is not labelled throughout."""
+    if histories := histories_in(frame, model):
+        return np.asarray(pd.factorize(frame.iloc[:, histories.places[0]].astype(str).str.strip())[0])
+    columns = profile_table(frame, NO_TABLE_OPTIONS)
+    identifiers = find_identifiers(columns, None)
+    described = [column for column in columns if column not in identifiers.columns]
+    patients = find_patients(identifiers.keys, described, None, NO_TABLE_OPTIONS, [])
+    return np.arange(len(frame)) if patients is None else patients
+
+
 def outcomes_of(
     frame: pd.DataFrame,
     model: RuleBase,
@@ -56,7 +70,7 @@ def outcomes_of(
     notes: list[str],
 ) -> Outcomes:
     """Every floor counts patients, and not their rows."""
-    patients, study = np.arange(len(frame)), None
+    study = None
     column = next(
         (own for own in (target, label_column(frame, model)) if own is not None),
         predicted_column(frame, [model]),
@@ -64,16 +78,15 @@ def outcomes_of(
     # A patient's rows over time are not independent, as the intervals take them to be.
     if (follow_up or column is not None) and not has_histories(frame):
         study = study_for(frame, [model], column, follow_up, Plan(), notes)
-        patients += len(frame)
-        patients[study.rows] = study.patients
-    if len(np.unique(patients)) < LEAST_PATIENTS:
+    patients = study.patients if study and len(study.rows) == len(frame) else _whose_rows(frame, model)
+    if patient_count(patients) < LEAST_PATIENTS:
         return Outcomes(frame, None, patients, notes, f"fewer than {LEAST_PATIENTS} patients")
     if study is None:
         return Outcomes(frame, None, patients, notes)
     if study.patients.max() + 1 < LEAST_PATIENTS:
         return Outcomes(frame, None, patients, notes, f"fewer than {LEAST_PATIENTS} patients with a label")
     classes = [1] if study.follow_up else list(range(len(study.target.categories)))
-    sizes = {at: len(np.unique(study.patients[study.y == at])) for at in classes}
+    sizes = {at: patient_count(study.patients[study.y == at]) for at in classes}
     rare = [at for at, size in sizes.items() if size < FEWEST_PATIENTS and (size or study.follow_up)]
     if study.follow_up and not rare:
         require_support(study.follow_up, study.patients)

@@ -9,6 +9,7 @@ from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.explanation.numbers import degree_text, percent_text, span_text
 from fuzzykb.model.names import counted, printable, show, span_words
 from fuzzykb.report.colours import class_colours
+from fuzzykb.report.wrapping import breakable, least_widths, readable
 
 
 @cache
@@ -26,6 +27,9 @@ def _environment(package: str) -> Environment:
         chance=lambda span: span_text(span, percent_text),
         degree=lambda span: span_text(span, degree_text),
         class_colours=class_colours,
+        breakable=breakable,
+        readable=readable,
+        least_widths=least_widths,
     )
     return environment
 

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Unpack
 from matplotlib.figure import Figure
 
 from fuzzykb.api.saving import save_text
-from fuzzykb.explanation import Explanation
 from fuzzykb.files import FilePath
 from fuzzykb.history.patient import PatientHistory
-from fuzzykb.model import RuleBase
 from fuzzykb.model.expressions import variables_in
-from fuzzykb.report.charts import Charts
-from fuzzykb.report.drawing import as_svg
+from fuzzykb.report.charts import Chart, Charts
 from fuzzykb.report.pages import heading_of, render
+from fuzzykb.report.plots import Mark, marks_of, plot_of
 from fuzzykb.report.term_figure import term_figure
 
 if TYPE_CHECKING:
@@ -22,16 +20,6 @@ if TYPE_CHECKING:
     from fuzzykb.tables.statements import ColumnOptions
 
 _FITS_PAGE = 6
-
-
-def numbers_of(model: RuleBase, explanation: Explanation) -> dict[str, float]:
-    """The patient's place on each axis, where it is known or assumed."""
-    values = {v.name: v.value for v in explanation.values} | {o.name: o.answer for o in explanation.outputs}
-    return {
-        n: float(v)
-        for n, v in values.items()
-        if isinstance(v, int | float) and not model.variables[n].categories
-    }
 
 
 class PatientReport:
@@ -53,21 +41,21 @@ class PatientReport:
 
     def figures(self, most: int | None = None) -> dict[str, Figure]:
         """The patient's place among each variable's terms. Merged sets lead, then what the weightiest rules read."""
+        return {chart.name: term_figure(chart, mark) for chart, mark in self._charts(most)}
+
+    def _charts(self, most: int | None) -> list[tuple[Chart, Mark | None]]:
         model = self._knowledge.model
-        charts, numbers = Charts(model), numbers_of(model, self.explanation)
+        charts, marks = Charts(model), marks_of(model, self.explanation)
         conditions = {rule.name: rule.condition for rule in model.rules}
         key_rules = [name for output in reversed(self.explanation.outputs) for name in output.key_rules]
         ranked = dict.fromkeys(
             [*self._sets, *(v for r in key_rules for v in variables_in(conditions.get(r))), *charts.names]
         )
-        names = [name for name in ranked if name in {*numbers, *self._sets} and name in charts.names][:most]
-        return {
-            name: term_figure(
-                charts.chart(name, including=numbers.get(name)).shaded(self._sets.get(name)),
-                numbers.get(name),
-            )
-            for name in names
-        }
+        names = [name for name in ranked if name in {*marks, *self._sets} and name in charts.names][:most]
+        values = {name: mark.value for name, mark in marks.items()}
+        return [
+            (charts.chart(n, including=values.get(n)).shaded(self._sets.get(n)), marks.get(n)) for n in names
+        ]
 
     def to_html(self, every_rule: bool = False) -> str:
         return render(
@@ -78,7 +66,10 @@ class PatientReport:
             model=self._knowledge.model,
             explanation=self.explanation,
             sections=self.explanation.sections(every_rule),
-            figures={n: as_svg(f) for n, f in self.figures(None if every_rule else _FITS_PAGE).items()},
+            charts=[
+                (chart, plot_of(chart), mark)
+                for chart, mark in self._charts(None if every_rule else _FITS_PAGE)
+            ],
         )
 
     def save(self, path: FilePath) -> None:

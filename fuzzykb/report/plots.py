@@ -43,7 +43,7 @@ class Caption(NamedTuple):
 
     @property
     def needs_leader(self) -> bool:
-        return abs(self.start + self.width / 2 - self.place) > self.width / 4 or self.height < 0.8
+        return abs(self.start + self.width / 2 - self.place) > self.width / 2 or self.height < 0.8
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Kaplan-Meier curves by risk group, which show no patient's own time."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,10 @@ from fuzzykb.evaluation.metrics import Sample
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS
 from fuzzykb.learners.survival.risk_sets import RiskSets
 from fuzzykb.model.cells import Floats
-from fuzzykb.report.charts import LEAST_PATIENTS
+from fuzzykb.model.names import show
 from fuzzykb.report.colours import BLUE, FAINT, INK, MUTED, ORANGE, VERMILION
-from fuzzykb.report.drawing import canvas, figure_of, short
+from fuzzykb.report.drawing import canvas, figure_of
+from fuzzykb.report.floors import LEAST_PATIENTS
 
 _LOOKS = {
     3: (("low", BLUE, "-"), ("middle", ORANGE, "--"), ("high", VERMILION, "-.")),
@@ -22,6 +23,7 @@ _LOOKS = {
 }
 # A curve is read at this many round times between two marks of the axis.
 _STEPS_PER_MARK = 10
+_MOST_COLUMNS = 6
 
 
 class Curve(NamedTuple):
@@ -82,6 +84,19 @@ def survival_table(curves: list[Curve]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["risk_group", "time", "event_free"])
 
 
+def at_risk_table(curves: list[Curve]) -> dict[str, Any]:
+    """The figure's counts, for a page. At every other mark, if all would not fit a phone."""
+    marks = curves[0].times[::_STEPS_PER_MARK]
+    step = 1 if len(marks) <= _MOST_COLUMNS else 2
+    groups = {curve.name: _at_risk_words(curve)[::step] for curve in curves}
+    return {"times": [show(time) for time in marks[::step].tolist()], "groups": groups}
+
+
+def _at_risk_words(curve: Curve) -> list[str]:
+    counts = curve.at_risk[::_STEPS_PER_MARK]
+    return [f"{count:,}" if count >= FEWEST_PATIENTS else f"<{FEWEST_PATIENTS}" for count in counts]
+
+
 def survival_figure(sample: Sample, curves: list[Curve]) -> Figure:
     assert sample.follow_up, "the sample is of times"
     event, marks = sample.follow_up.event, curves[0].times[::_STEPS_PER_MARK]
@@ -92,13 +107,18 @@ def survival_figure(sample: Sample, curves: list[Curve]) -> Figure:
         for row, (curve, (_, colour, dashes)) in enumerate(zip(curves, _LOOKS[len(curves)], strict=True)):
             label = f"{curve.name} risk" if curves[1:] else "all patients"
             axes.plot(
-                curve.times, curve.free, drawstyle="steps-post", color=colour, linestyle=dashes, label=label
+                curve.times,
+                curve.free,
+                drawstyle="steps-post",
+                color=colour,
+                linestyle=dashes,
+                label=label,
+                gid=label,
             )
             axes.plot(horizons, 1 - curve.given[: len(horizons)], "o", color=colour, mec=INK, zorder=4)
             height = -0.28 - 0.06 * row
             axes.text(-0.135, height, curve.name, transform=axes.transAxes, color=INK, va="center")
-            for time, count in zip(marks, curve.at_risk[::_STEPS_PER_MARK], strict=True):
-                text = f"{count:,}" if count >= FEWEST_PATIENTS else f"<{FEWEST_PATIENTS}"
+            for time, text in zip(marks, _at_risk_words(curve), strict=True):
                 axes.text(time, height, text, transform=below, ha="center", va="center")
         for horizon in horizons:
             axes.axvline(horizon, color=FAINT, linewidth=0.8, zorder=0)
@@ -108,5 +128,5 @@ def survival_figure(sample: Sample, curves: list[Curve]) -> Figure:
         axes.legend(loc="lower left", fontsize=9)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set(xlim=(0, marks[-1]), xticks=marks, ylim=(bottom, 1 + 0.02 * (1 - bottom)))
-        axes.set(xlabel=event.unit or "time", ylabel=f"free of {short(event.name)}")
+        axes.set(xlabel=event.unit or "time", ylabel=f"free of {event.name}")
         return figure_of(axes)

@@ -1,4 +1,4 @@
-"""A variable's terms, drawn over the patients' distribution."""
+"""A variable's chart as a matplotlib figure, for Python and for files. Pages lay theirs out in `plots`."""
 
 from itertools import cycle
 from typing import Any
@@ -6,128 +6,74 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from fuzzykb.model.landmarks import corners
+from fuzzykb.model.names import show
 from fuzzykb.program.shapes import membership
 from fuzzykb.report.charts import Chart
-from fuzzykb.report.colours import INK, MUTED, PURPLE
-from fuzzykb.report.drawing import canvas, figure_of, short
+from fuzzykb.report.colours import INK, PURPLE
+from fuzzykb.report.drawing import LINE_HEIGHT, add_key, canvas, figure_of
+from fuzzykb.report.plots import DASHES, TOP, Mark, bar_heights, curve_of
+from fuzzykb.report.wrapping import wrapped
 
-SIZE = (4.2, 1.9)
-# The plot's place in the figure, and the degree at its top. The workbench puts its handles by these.
-FRAME, TOP = (0.08, 0.13, 0.9, 0.76), 1.06
-_DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2))]
-_LETTER_WIDTH, _TALLEST_BAR = 0.018, 0.85
+# In inches, and in letters.
+_WIDTH, _PLOT_HEIGHT = 4.2, 1.9
+_TITLE_LETTERS, _CATEGORY_LETTERS = 42, 22
 
 
-def term_figure(chart: Chart, value: float | None = None, titled: bool = True) -> Figure:
-    """`value` marks one patient. Without `titled`, the page gives the name and the key to the colours."""
-    left, bottom, width, height = FRAME
-    size = (SIZE[0], SIZE[1] + 0.55 * titled)
-    shrink = SIZE[1] / size[1]
-    with canvas(size, (left, (bottom + 0.12 * titled) * shrink, width, height * shrink)) as axes:
-        axes.set(xlim=chart.axis, ylim=(0, TOP))
-        handles = _categories(axes, chart) if chart.categories else _distribution(axes, chart)
-        if chart.merged:
-            values, *bounds = chart.merged
-            for degrees_of_set in bounds:  # paler where it rests on an unknown value
-                axes.fill_between(values, degrees_of_set, color=PURPLE, alpha=0.22, linewidth=0)
-        _terms(axes, chart)
-        _limits(axes, chart)
-        if value is not None:
-            axes.axvline(value, color=PURPLE, linewidth=2)
-            # The answer is read from the merged set, so its own degree in each term means nothing.
-            degrees = [membership(term, np.array([value]))[0] for term in chart.terms if not chart.merged]
-            axes.plot(
-                [value] * len(degrees), degrees, "o", color=PURPLE, mec="white", clip_on=False, zorder=5
-            )
-        if titled:
-            title = short(chart.name, 34) + (f" ({short(chart.unit, 14)})" if chart.unit else "")
-            axes.figure.text(left, 0.92, title, weight="bold", size=10)
-            names = [short(bars.name, 44 // len(chart.bars)) for bars in chart.bars]
-            if names:
-                look = {"handlelength": 1, "columnspacing": 1, "borderaxespad": 0}
-                axes.figure.legend(handles, names, loc="lower center", ncols=len(names), **look)
+def term_figure(chart: Chart, mark: Mark | None = None) -> Figure:
+    title = wrapped(chart.name + (f" ({chart.unit})" if chart.unit else ""), _TITLE_LETTERS)
+    names = [wrapped(name, _CATEGORY_LETTERS) for name in chart.categories]
+    tallest = max((name.count("\n") + 1.6 for name in names), default=0)
+    height = max(_PLOT_HEIGHT, LINE_HEIGHT * (3 + tallest * len(names))) + LINE_HEIGHT * (
+        title.count("\n") + 1
+    )
+    with canvas((_WIDTH, height)) as axes:
+        axes.figure.suptitle(title, x=0.02, ha="left", weight="bold", size=10)
+        key = _categories(axes, chart, names) if names else _numbers(axes, chart)
+        if mark:
+            key.append(_patient(axes, chart, mark))
+        add_key(axes, key)
         return figure_of(axes)
 
 
-def _distribution(axes: Axes, chart: Chart) -> list[Any]:
-    axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
+def _numbers(axes: Axes, chart: Chart) -> list[tuple[str, Any]]:
+    axes.set(xlim=chart.axis, ylim=(0, TOP))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.set_yticks(*(([0, 0.5, 1], ["0", "0.5", "1"]) if chart.terms else ([], [])))
-    tallest = max((share for bars in chart.bars for share in bars.shares), default=0) or 1
+    key: list[tuple[str, Any]] = []
+    for term, dashes in zip(chart.terms, cycle(DASHES)):
+        look = {"color": INK, "linewidth": 1.6, "linestyle": (0, dashes), "clip_on": False, "zorder": 3}
+        key.append((term.name, axes.plot(*curve_of(term, chart.axis), **look)[0]))  # type: ignore[arg-type]
+    for bars, heights in zip(chart.bars, bar_heights(chart), strict=True):
+        face, edge = (bars.colour, 0.24), (bars.colour, 0.85)
+        key.append((bars.name, axes.stairs(heights, chart.edges, fill=True, fc=face, ec=edge, linewidth=0.8)))
+    for degrees in chart.merged[1:]:  # paler where it rests on an unknown value
+        axes.fill_between(chart.merged[0], degrees, color=PURPLE, alpha=0.22, linewidth=0)
+    limits = [axes.axvline(limit, color=INK, linewidth=0.9, linestyle=(0, (3, 2))) for limit in chart.limits]
+    return key + [(f"limits: {', '.join(map(show, chart.limits))}", line) for line in limits[:1]]
+
+
+def _categories(axes: Axes, chart: Chart, names: list[str]) -> list[tuple[str, Any]]:
+    places, height = np.arange(len(names)), 0.7 / max(1, len(chart.bars))
+    axes.set_yticks(places, names)
+    axes.set(xlim=(0, 1), ylim=chart.axis[::-1], xlabel="of each group")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
     return [
-        axes.stairs(
-            np.array(bars.shares) / tallest * _TALLEST_BAR,
-            chart.edges,
-            fill=True,
-            facecolor=(bars.colour, 0.24),
-            edgecolor=(bars.colour, 0.85),
-            linewidth=0.8,
+        (
+            own.name,
+            axes.barh(
+                places - 0.35 + (at + 0.5) * height, own.shares, height * 0.92, color=(own.colour, 0.6)
+            ),
         )
-        for bars in chart.bars
+        for at, own in enumerate(chart.bars)
     ]
 
 
-def _categories(axes: Axes, chart: Chart) -> list[Any]:
-    places, width = np.arange(len(chart.categories)), 0.7 / max(1, len(chart.bars))
-    axes.set_xticks(places, [short(name, max(4, 48 // len(places))) for name in chart.categories])
-    axes.set_yticks([0, 0.5, 1], ["0", "50", "100"])
-    axes.text(0, 1.03, "% of each group", transform=axes.transAxes, color=MUTED, size=8)
-    return [
-        axes.bar(places - 0.35 + (at + 0.5) * width, bars.shares, width * 0.92, color=(bars.colour, 0.6))
-        for at, bars in enumerate(chart.bars)
-    ]
-
-
-def _terms(axes: Axes, chart: Chart) -> None:
-    bends = np.array([x for term in chart.terms for x in corners(term)])
-    # Both sides of each corner, so that a vertical edge is drawn upright.
-    beside = [np.nextafter(bends, way) for way in (-np.inf, np.inf)]
-    xs = np.unique(np.concatenate([np.linspace(*chart.axis, 160), bends, *beside]).clip(*chart.axis))
-    peaks = []
-    for term, dashes in zip(chart.terms, cycle(_DASHES)):
-        degrees = membership(term, xs)
-        axes.plot(xs, degrees, color=INK, linewidth=1.6, linestyle=dashes, clip_on=False, zorder=3)
-        top = xs[degrees >= degrees.max() - 0.001]
-        middle = (top[0] + top[-1]) / 2
-        peak = top[np.abs(top - middle).argmin()]  # a term with two peaks is low in the middle
-        peaks.append((chart.place(peak), degrees.max() / TOP, short(term.name, 20)))
-    _label(axes, sorted(peaks))
-
-
-def _label(axes: Axes, peaks: list[tuple[float, float, str]]) -> None:
-    """Names above their peaks, pushed apart where they would touch, or upright where they can't all fit."""
-    widths = [(len(name) + 3) * _LETTER_WIDTH for _, _, name in peaks]
-    scale = min(1.0, 1 / (sum(widths) or 1))
-    if scale < 0.7:
-        for place, _, name in peaks:
-            axes.text(place, 0.9, name, transform=axes.transAxes, rotation=90, ha="right", va="top", size=7)
-        return
-    edge = 0.0
-    for at, (place, height, name) in enumerate(peaks):
-        width = widths[at] * scale
-        start = min(max(place - width / 2, edge), 1 - sum(widths[at:]) * scale)
-        edge = start + width
-        is_apart = abs(start + width / 2 - place) > width / 4 or height < 0.8
-        leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.5, "relpos": (0.5, 0), "shrinkA": 0}
-        axes.annotate(
-            name,
-            (place, height),
-            (start + width / 2, 1.04),
-            xycoords="axes fraction",
-            ha="center",
-            size=9 * scale,
-            arrowprops=leader if is_apart else None,
-        )
-
-
-def _limits(axes: Axes, chart: Chart) -> None:
-    last = -1.0
-    for limit in chart.limits:
-        axes.axvline(limit, color=INK, linewidth=0.9, linestyle=(0, (3, 2)))
-        text = f"{limit:.6g}"
-        if chart.place(limit) - last >= (len(text) + 1) * _LETTER_WIDTH:
-            last = chart.place(limit)
-            height, side = (0.5, "left") if chart.terms else (1.03, "center")
-            axes.text(last, height, f" {text} ", transform=axes.transAxes, ha=side, size=8)
+def _patient(axes: Axes, chart: Chart, mark: Mark) -> tuple[str, Any]:
+    line = axes.axvline(mark.value, color=PURPLE, linewidth=2, linestyle=":" if mark.is_assumed else "-")
+    # The answer is read from the merged set, so its own degree in each term means nothing.
+    degrees = [membership(term, np.array([mark.value]))[0] for term in chart.terms if not chart.merged]
+    face = "white" if mark.is_assumed else PURPLE
+    axes.plot([mark.value] * len(degrees), degrees, "o", mfc=face, mec=PURPLE, clip_on=False, zorder=5)
+    return f"{'assumed' if mark.is_assumed else 'this patient'}: {mark.value:.6g}", line

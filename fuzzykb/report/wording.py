@@ -2,13 +2,41 @@
 
 from typing import cast
 
+from fuzzykb.explanation.merging import implication_words
 from fuzzykb.language.phrases import band_text, conclusion_text, condition_text
-from fuzzykb.model import And, Or, Output, Rule, RuleBase
+from fuzzykb.model import And, Or, Output, Reasoning, Rule, RuleBase
+from fuzzykb.model.names import show, span_words
 from fuzzykb.model.rulebase import OTHERWISE
 from fuzzykb.model.shorthands import Named, OneOf
 from fuzzykb.report.colours import MUTED, class_colours
 
 Clause = tuple[str, str]
+
+_WAYS = {
+    Reasoning.SINGLE_WINNER: "The rule with the largest firing × certainty decides.",
+    Reasoning.FIRST_MATCH: "The rules are tried in this order, and the first that fires to 0.5 or more decides.",
+    Reasoning.POINTS: "Each rule adds its points, scaled by how far it fires.",
+    Reasoning.SUGENO: "The rules' values are averaged, each weighted by how far its rule fires.",
+}
+_READINGS = {"centroid": ", which is its balance point", "bisector": ", which halves its area"}
+
+
+def reasoning_words(output: Output) -> str:
+    """How an output's rules give its answer."""
+    if output.reasoning == Reasoning.MAMDANI:
+        span = f" from {span_words(output.range)}" if output.range else ""
+        return (
+            f"A rule's strength is its firing × any weight. {implication_words(output.implication)} "
+            f"These shapes are merged into one{span}, by the {output.operator('aggregation')} operator. "
+            f"The answer is the {output.defuzzifier} of that shape{_READINGS.get(output.defuzzifier, '')}."
+        )
+    sentences = [_WAYS[output.reasoning]]
+    if output.doubling:
+        sentences.append(f"Every {show(output.doubling)} points of lead double the odds.")
+    if output.threshold:
+        label, probability = map(show, output.threshold)
+        sentences.append(f"The answer is {label} from a probability of {probability}.")
+    return " ".join(sentences)
 
 
 def premises(rule: Rule, model: RuleBase) -> list[Clause]:

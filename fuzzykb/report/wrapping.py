@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
@@ -10,6 +11,7 @@ from lark import Token
 from markupsafe import Markup
 
 from fuzzykb.language.tokens import quoted, text_of
+from fuzzykb.model.names import printable
 
 # In letters: a word that is never broken, and a name that is long enough to part at its underscores.
 _SHORT_WORD, _LONG_NAME = 11, 24
@@ -24,6 +26,14 @@ def text_width(text: str) -> float:
     return sum(
         1.75 if unicodedata.east_asian_width(letter) in "WF" else 1.2 if letter.isupper() else 1
         for letter in text
+    )
+
+
+def wrapped(text: str, letters: int) -> str:
+    """On as many lines as it needs. Nothing is cut, since two names may differ only at their ends."""
+    text = " ".join(printable(text).split())
+    return "\n".join(
+        textwrap.wrap(text, max(2, int(letters * len(text) / max(len(text), text_width(text), 1))))
     )
 
 

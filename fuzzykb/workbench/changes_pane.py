@@ -9,7 +9,7 @@ from fuzzykb.model import Status
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.positive import positive_class
 from fuzzykb.report.pages import render
-from fuzzykb.report.wrapping import least_widths, readable
+from fuzzykb.report.wrapping import least_widths
 from fuzzykb.workbench.difference import Difference
 from fuzzykb.workbench.draft import Draft
 
@@ -43,7 +43,6 @@ def summary(saved: Draft | None, draft: Draft, difference: Difference, learned_h
         broken=[case for case in failing if case.name not in failed_before],
         still_failing=[case for case in failing if case.name in failed_before],
         learned_here=learned_here,
-        readable=readable,
         absent=draft.absent,
         statuses=_statuses(draft),
         statuses_before=_statuses(saved) if difference.is_compared else {},

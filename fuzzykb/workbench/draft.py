@@ -30,7 +30,7 @@ class Draft(KnowledgeBase):
         try:
             if table:
                 self.fitted = table.fitted(self.model)
-                self.cohort = Cohort(self.model, self.fitted.frame, table.target)
+                self.cohort = Cohort(self._engine, self.fitted.frame, table.target)
         except FuzzyKBError as error:
             self.misfit = str(error)
 

@@ -12,7 +12,6 @@ from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State, plain
 from fuzzykb.model.names import show
 from fuzzykb.program.merged_set import OutputSet
-from fuzzykb.report import wrapping
 from fuzzykb.report.pages import render
 from fuzzykb.report.plots import Mark, marks_of
 from fuzzykb.workbench.draft import Draft
@@ -96,9 +95,7 @@ class PatientPane:
         sections = map(_for_page, self.explanation.sections(self._choice.every_rule))
         # The form shows the values already, so their degrees can wait.
         ordered = sorted(sections, key=lambda section: section.title == "Patient")
-        return render(
-            "reasons.html", __package__, explanation=self.explanation, sections=ordered, wrapping=wrapping
-        )
+        return render("reasons.html", __package__, explanation=self.explanation, sections=ordered)
 
     def firings(self) -> list[dict[str, object]]:
         """For the line of each rule that fires, how far."""

@@ -38,13 +38,13 @@ def test_no_rule_fires_outside_the_population():
 def test_markup_in_names_stays_text(monkeypatch):
     monkeypatch.setenv("PATH", "")  # no `dot` to call
     drawn = " ".join(" ".join(ElementTree.fromstring(graph(MARKUP, "svg")).itertext()).split())
-    assert NAME in drawn and TERM.replace("\\", "\\\\") in drawn and "<b>rule" in drawn
+    assert NAME in drawn and TERM in drawn and "<b>rule" in drawn
     assert NAME in dict(nx.parse_graphml(graph(MARKUP, "graphml")).nodes(data="label")).values()
     labels = " ".join(re.findall(r'"(.*)"', graph(MARKUP, "mermaid")))
     plain = re.sub(r"</?b>|<br>", " ", labels)
     assert not set(plain) & set('<>"`$&\\[]')
     decoded = re.sub(r"#(\d+);", lambda code: chr(int(code[1])), plain)
-    assert NAME in decoded and CLASS.replace('"', '\\"') in decoded
+    assert NAME in decoded and CLASS in decoded
 
 
 def test_the_boxes_of_39_rules_do_not_overlap():

@@ -50,7 +50,9 @@ def test_terms_are_drawn_over_each_class_and_a_formula_over_its_values(clinic):
         for label, bars in enumerate(axes.patches):
             heights, edges, _ = bars.get_data()
             counts = np.histogram(clinic["sugar"][clinic["ill"] == label] / scale, edges)[0]
-            assert heights / heights.sum() == pytest.approx(counts / counts.sum())
+            is_full = counts >= 5  # the other bins are levelled
+            assert is_full.sum() > 5
+            assert heights[is_full] / heights.max() == pytest.approx(counts[is_full] / counts.max())
         assert len(axes.patches) == 2
 
 
@@ -91,7 +93,7 @@ def test_markup_stays_text(clinic):
         page = made.to_html(True) if isinstance(made, fuzzykb.PatientReport) else made.to_html()
         assert not re.search(r"<(img|script|u|s|marquee)\b", page)
         assert NAME in words(page) and CLASS in words(page)
-        assert TERM in map(html.unescape, re.findall(r"<text[^>]*>(.*?)</text>", page))
+        assert TERM in words(page[page.index("<figure") :])
 
 
 @pytest.mark.parametrize(("load", "curves"), [(load_iris, {"roc"}), (load_diabetes, set())])
