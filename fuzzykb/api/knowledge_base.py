@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from fuzzykb.api.results import ResultFrames
     from fuzzykb.checks.report import CheckReport
     from fuzzykb.diff import DiffReport
+    from fuzzykb.exports.sql.sources import SqlOptions
     from fuzzykb.fhir.binding import Bindings
     from fuzzykb.fhir.records import Records
     from fuzzykb.interchange.exporting import Export
@@ -253,16 +254,16 @@ class KnowledgeBase:
 
         return format_source(self.source, self.model)
 
-    def export(self, to: str) -> Export:
+    def export(self, to: str, **options: Unpack[SqlOptions]) -> Export:
         """The `text` of the rules in another form, with `notes` on what differs there.
 
-        "js" is an ES module, "dts" its type declarations, and "html" a calculator page. "fll" and "fis" are
-        FuzzyLite's and MATLAB's files.
+        "sql" is a query, for which the `options` are. "js" is an ES module, "dts" its type declarations, and "html"
+        a calculator page. "fll" and "fis" are FuzzyLite's and MATLAB's files.
         """
         from fuzzykb.exports.rule_file import RuleFile
         from fuzzykb.interchange.exporting import export
 
-        return export(RuleFile(self.name, self.identity, self._engine, self._columns), to)
+        return export(RuleFile(self.name, self.identity, self._engine, self._columns), to, options)
 
     def cells_of(self, patient: Patient, **options: Unpack[ColumnOptions]) -> list[object]:
         """A patient's cell for each input. One in another unit carries it, as in `7.8 mmol/L`."""

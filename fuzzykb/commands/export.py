@@ -1,11 +1,13 @@
 """`fuzzykb export`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fuzzykb.api.knowledge_base import load
 from fuzzykb.commands.output import check_destination, emit, output_option, say
+from fuzzykb.commands.reading import column_option, missing_option, unit_option
 from fuzzykb.interchange.exporting import EXPORT_FORMATS
 
 _FORMAT_OF_SUFFIX = {f".{form}": form for form in EXPORT_FORMATS} | {
@@ -23,12 +25,29 @@ _DECLARATIONS = {".mjs": ".d.mts", ".js": ".d.ts"}
     "--to", type=click.Choice(EXPORT_FORMATS, case_sensitive=False), required=True, help="The form to write."
 )
 @output_option
-def command(rules: str, to: str, output: str | None) -> None:
-    """Write a rule file as JavaScript, a calculator page, or another tool's file.
+@click.option("--dialect", metavar="NAME", help="For SQL: duckdb, postgres, sqlite or spark.")
+@click.option("--table", metavar="NAME", help="The table or view that the query reads. [default: patients]")
+@column_option
+@unit_option
+@missing_option
+@click.option(
+    "--patient", metavar="COL", help="With --time: answer each row from that patient's rows up to then."
+)
+@click.option("--time", metavar="COL", help="When each row was measured.")
+@click.option(
+    "--prefix",
+    metavar="TEXT",
+    help="Put this before each added column's name, where the table has such names.",
+)
+@click.option(
+    "--cases", is_flag=True, help="Write a query that runs the file's cases, and returns those that fail."
+)
+def command(rules: str, to: str, output: str | None, **options: Any) -> None:
+    """Write a rule file as SQL, JavaScript, a calculator page, or another tool's file.
 
-    js is an ES module, whose type declarations (dts) are written beside it. html is a calculator that works offline.
-    fll is for FuzzyLite and fis for MATLAB. What the target can't express is refused, and the notes say what it
-    does differently.
+    sql is one SELECT that adds the answers to a table's columns, and the options after -o are for it. js is an ES
+    module, whose type declarations (dts) are written beside it. html is a calculator that works offline. fll is for
+    FuzzyLite and fis for MATLAB. What the target can't express is refused, and the notes say what it does differently.
     """
     suffix = Path(output or "").suffix.lower()
     if _FORMAT_OF_SUFFIX.get(suffix, to) != to:
@@ -40,7 +59,7 @@ def command(rules: str, to: str, output: str | None) -> None:
     if beside:
         check_destination(beside, rules)
     knowledge = load(rules)
-    text, notes = knowledge.export(to)
+    text, notes = knowledge.export(to, **options)
     emit(text, output)
     if beside:
         emit(knowledge.export("dts").text, beside)

@@ -4,22 +4,11 @@ import re
 from typing import Any
 
 from fuzzykb.backends.javascript import Code, literal
-from fuzzykb.exports.spellings import unit_spellings
+from fuzzykb.exports.spellings import category_keys, category_spellings, unit_spellings
 from fuzzykb.model import Input, cells, dates, quantities
-from fuzzykb.model.cells import MARKERS, CategoryFinder, CellReader, State
+from fuzzykb.model.cells import MARKERS, CellReader, State
 from fuzzykb.model.names import name_key
 from fuzzykb.units import unit_of
-
-
-def category_keys(variable: Input) -> dict[str | float, int]:
-    """Each category's position, by every `identity` that stands for it."""
-    return CategoryFinder(variable.categories)._positions
-
-
-def category_spellings(variable: Input) -> dict[str, int]:
-    """The same by each text as it is declared, which needs no tidying to be found."""
-    spelt = ((name, at) for at, category in enumerate(variable.categories) for name in category.spellings)
-    return {name: at for name, at in spelt if isinstance(name, str)}
 
 
 def input_table(variable: Input) -> dict[str, Any]:

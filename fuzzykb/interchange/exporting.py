@@ -1,6 +1,7 @@
 """A rule file as code, or in another tool's format."""
 
-from typing import NamedTuple
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.exports.javascript import declarations_text, module_text
@@ -11,7 +12,10 @@ from fuzzykb.interchange.flattening import Flat
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import listed
 
-EXPORT_FORMATS = ("js", "dts", "html", "fll", "fis")
+if TYPE_CHECKING:
+    from fuzzykb.exports.sql.sources import SqlOptions
+
+EXPORT_FORMATS = ("sql", "js", "dts", "html", "fll", "fis")
 _TOOLS = {
     "fll": (fll_writer.legal_name, fll_writer.write_fll),
     "fis": (fis_writer.legal_name, fis_writer.write_fis),
@@ -25,11 +29,15 @@ class Export(NamedTuple):
     notes: tuple[str, ...]
 
 
-def export(rules: RuleFile, form: str) -> Export:
+def export(rules: RuleFile, form: str, options: "SqlOptions") -> Export:
     if form not in EXPORT_FORMATS:
         raise FuzzyKBError(
             f'"{form}" is not a format to export to. The choices are {listed(EXPORT_FORMATS)}.'
         )
+    if form == "sql":
+        return _as_sql(rules, options)
+    if given := [name for name, value in options.items() if value]:
+        raise FuzzyKBError(f"only an export to SQL takes {listed(given, 'or')}.")
     if form in _TOOLS:
         return _for_tool(rules.model, rules.name, form)
     if form == "html":
@@ -37,6 +45,18 @@ def export(rules: RuleFile, form: str) -> Export:
 
         return Export(page_text(rules), ())
     return Export(module_text(rules) if form == "js" else declarations_text(rules), ())
+
+
+def _as_sql(rules: RuleFile, options: "SqlOptions") -> Export:
+    if not find_spec("sqlglot"):
+        raise FuzzyKBError("exporting to SQL needs the extra `export`: pip install 'fuzzykb[export]'")
+    from fuzzykb.exports.sql.query import query_text
+
+    try:
+        text, notes = query_text(rules, options)
+    except FuzzyKBError as error:
+        raise FuzzyKBError(f"{rules.name} can't be exported to SQL. {error}") from None
+    return Export(text, tuple(notes))
 
 
 def _for_tool(model: RuleBase, name: str, form: str) -> Export:

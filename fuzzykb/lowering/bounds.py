@@ -8,10 +8,10 @@ from fuzzykb.graph import RuleGraph
 from fuzzykb.lowering.causes import CauseFinder, Causes, merged, only_where
 from fuzzykb.lowering.evaluation import Box, BoxEvaluation
 from fuzzykb.lowering.quantities import Quantities, quantities
-from fuzzykb.lowering.splitting import MOST_PIECES, SAMPLED_PIECES, Bands
+from fuzzykb.lowering.splitting import MOST_PIECES, SAMPLED_PIECES, Bands, Splitting
 from fuzzykb.program import operations as op
 from fuzzykb.program.calls import Axis, Subprogram, mapped, selected
-from fuzzykb.program.functions import Builder, Scalar
+from fuzzykb.program.functions import Builder, Scalar, label
 from fuzzykb.program.intervals import TOLERANCE, Interval, point
 from fuzzykb.reasoning.reasoner import Verdict
 
@@ -44,9 +44,17 @@ class Bounds:
     With `points`, every box must be one complete patient, which takes far less to lower.
     """
 
-    def __init__(self, graph: RuleGraph, shown: Collection[str] = (), points: bool = False) -> None:
+    def __init__(
+        self,
+        graph: RuleGraph,
+        shown: Collection[str] = (),
+        points: bool = False,
+        splitting: Splitting = Splitting.SAMPLE_FIRST,
+    ) -> None:
         model, builder = graph.model, Builder()
         self._graph, self._explains, self._bands = graph, bool(shown), Bands(model)
+        self._splits = bool(self._bands.starts) and splitting != Splitting.NONE
+        self._samples = not shown and splitting == Splitting.SAMPLE_FIRST
         self._box = (Box.of_points if points else Box.of_parameters)(builder, len(model.inputs))
         withholds = any(variable.optional or variable.assume is not None for variable in model.inputs)
         withheld = {output.name: builder.parameter(bool) if withholds else False for output in model.outputs}
@@ -56,9 +64,12 @@ class Bounds:
         self.reasoners, finder = evaluation.reasoners, CauseFinder(evaluation)
         verdicts = {name: v if shown else v._replace(live=[]) for name, v in evaluation.verdicts.items()}
         causes = {output.name: finder.of_output(output) for output in model.outputs}
+        for name, own in causes.items():
+            for cause in (cause for cause in own if isinstance(cause, str)):
+                label(own[cause], f"{name} hangs on {cause}")
         results = BoxResults(verdicts, causes, finder.of_applies(), quantities(evaluation, shown))
         self._whole = Subprogram(builder, (self._box, withheld), results)
-        if self._bands.starts:
+        if self._splits:
             hulls = {
                 n: _Hull(v.possible, v.scores, point(v.rule), v.tie, v.weak) for n, v in verdicts.items()
             }
@@ -75,7 +86,7 @@ class Bounds:
     ) -> BoxResults:
         """Only where `guard` holds do the results mean anything. Splitting may also serve to reach a `goal`."""
         found: BoxResults = self._whole.call(builder, guard, (box, withheld))
-        if self._bands.starts:
+        if self._splits:
             found = self._sharpened(builder, (box, withheld), self._open_causes(found), guard, goal)
         causes = self._open_causes(found).causes
         for name, truth in withheld.items():
@@ -109,7 +120,7 @@ class Bounds:
             }
             return self._piece.split(builder, axes, arguments, self._joins, most)
 
-        if self._explains:
+        if not self._samples:
             promising = True
         else:
             hulls, shown = split(True, SAMPLED_PIECES)

@@ -8,6 +8,7 @@ from fuzzykb.graph import RuleGraph
 from fuzzykb.lowering.bounds import Bounds
 from fuzzykb.lowering.evaluation import Box, BoxEvaluation, Cell
 from fuzzykb.lowering.results import OutputResults, Reporter
+from fuzzykb.lowering.splitting import Splitting
 from fuzzykb.lowering.statuses import NOT_APPLICABLE, Decision, Resolution, status_of
 from fuzzykb.model.details import Detail
 from fuzzykb.program import operations as op
@@ -46,10 +47,13 @@ def complete_entry(graph: RuleGraph, guess: bool = False) -> Entry:
 
 
 @without_collection()
-def general_entry(graph: RuleGraph, guess: bool = False) -> Entry:
+def general_entry(
+    graph: RuleGraph, guess: bool = False, splitting: Splitting = Splitting.SAMPLE_FIRST
+) -> Entry:
     """Takes a `Cell` for each input: its state, least and greatest in turn."""
     builder = Builder()
-    found = Resolution(builder, graph, Cell.parameters(builder, len(graph.model.inputs)), Bounds(graph))
+    cells = Cell.parameters(builder, len(graph.model.inputs))
+    found = Resolution(builder, graph, cells, Bounds(graph, splitting=splitting))
     if guess:
         found.guess()
     return _entry(

@@ -10,7 +10,7 @@ from fuzzykb.model.cells import State
 from fuzzykb.program import operations as op
 from fuzzykb.program.crisp_tests import category_codes
 from fuzzykb.program.expressions import Scope, name_ends
-from fuzzykb.program.functions import Builder, Scalar
+from fuzzykb.program.functions import Builder, Scalar, label
 from fuzzykb.program.intervals import ANYTHING, Interval, choose, point, rising
 from fuzzykb.reasoning import reasoner_for
 from fuzzykb.reasoning.reasoner import Reasoner, Verdict
@@ -69,6 +69,7 @@ def box_of(inputs: Sequence[Input], cells: Sequence[Cell], usual_first: bool = F
         span = Interval(op.fmax(cell.least, low), op.fmin(cell.greatest, high))
         if variable.usually and (codes := category_codes(variable, usual_first)) != sorted(codes):
             span = choose(cell.says_nothing, span, rising(partial(_coded, codes), span))
+        name_ends(span, variable.name)
         values.append(span)
     return Box(values, [Interval(cell.is_blank, cell.says_nothing) for cell in cells])
 
@@ -128,6 +129,8 @@ class BoxEvaluation:
                 is_tight = tight or graph.is_read(variable.name) or bool(variable.tolerance)
                 self._decide(variable, is_tight, (withheld or {}).get(variable.name, False))
         self.applies = rising(lambda degree: degree > 0.0, self.scope.degree(model.applies))
+        label(self.applies.low, "the rules apply")
+        label(self.applies.high, "the rules may apply")
 
     def _decide(self, output: Output, tight: bool, withheld: Scalar) -> None:
         scope = self.scope
@@ -137,6 +140,10 @@ class BoxEvaluation:
             possible=[op.either(may, withheld) for may in verdict.possible],
             scores=[choose(withheld, ANYTHING, score) for score in verdict.scores],
         )
+        label(verdict.answer, f"answer for {output.name}")
+        label(verdict.rule, f"rule for {output.name}")
+        for category, may in zip(() if scope.exact else output.categories, verdict.possible, strict=False):
+            label(may, f"{output.name} may be {category.label}")
         if scope.exact and not self.graph.is_read(output.name):
             return
         # An output with no answer is unknown to later rules.

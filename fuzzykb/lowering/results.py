@@ -14,7 +14,7 @@ from fuzzykb.model.expressions import variables_in
 from fuzzykb.model.familiarity import limits_of, needs_valid_cell, with_sides
 from fuzzykb.model.names import show
 from fuzzykb.program import operations as op
-from fuzzykb.program.functions import Scalar
+from fuzzykb.program.functions import Scalar, label
 from fuzzykb.program.intervals import slack
 from fuzzykb.reasoning.reasoner import Reasoner
 from fuzzykb.reasoning.single_winner import WEAK_BELOW
@@ -69,6 +69,7 @@ class Reporter:
         notes = [*limit_notes, *self._cell_notes(output, decision, kept), *_remarks(decision, kept)]
         notes = [note for note in notes if type(note.code) is not int or note.code]
         status = op.select(is_withheld, statuses.GUESSED if self._guess else withheld, status)
+        label(status, f"status of {output.name}")
         is_answered = status < statuses.NO_RULE
         # A class's strength or total may be known though the answer isn't.
         keeps_scores = bool(output.categories) and not output.gives_probabilities

@@ -5,6 +5,7 @@ settled.
 """
 
 from collections import Counter, defaultdict
+from enum import Enum, auto
 from itertools import groupby
 
 from fuzzykb.model import Between, Choice, Compare, Input, Is, IsMissing, Label, Ref, RuleBase
@@ -18,6 +19,14 @@ MOST_PIECES = 4096
 _MOST_PIECES_WITH_MANY_BANDS, _FEW_BANDS = 256, 3
 # Most open answers are truly open, and a few pieces are enough to show it.
 SAMPLED_PIECES = 4
+
+
+class Splitting(Enum):
+    """A sample only saves time, and changes no result. Without splitting, some answers stay open."""
+
+    SAMPLE_FIRST = auto()
+    WHOLE = auto()
+    NONE = auto()
 
 
 class Bands:

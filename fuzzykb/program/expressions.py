@@ -231,7 +231,9 @@ def _complement(degree: Interval) -> Interval:
 def _one_of(condition: Interval, yes: Interval, no: Interval) -> Interval:
     """Either branch, where the condition is open."""
     hull = Interval(op.minimum(yes.low, no.low), op.maximum(yes.high, no.high))
-    return choose(condition.is_open, hull, choose(condition.low > 0.0, yes, no))
+    return choose(
+        condition.low > 0.0, yes, no if condition.is_point else choose(condition.high > 0.0, hull, no)
+    )
 
 
 def _applied(function: str, spans: tuple[Interval, ...]) -> tuple[Interval, Scalar]:

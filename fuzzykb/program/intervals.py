@@ -96,6 +96,8 @@ def _corners(function: Callable[[Scalar, Scalar], Scalar], a: Interval, b: Inter
 def product(a: Interval, b: Interval) -> Interval:
     if a.is_point and b.is_point:
         return point(a.low * b.low)
+    if a.is_point and type(a.low) is float and abs(a.low) < INF:
+        return scaled(b, a.low)
     return _corners(lambda x, y: select(either(equal(x, 0.0), equal(y, 0.0)), 0.0, x * y), a, b)
 
 

@@ -8,11 +8,12 @@ and `mamdani_steps` by the reference evaluator. None is an engine's own output.
 
 import csv
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from targets import DIALECTS, in_node, in_sql, without_details
 
 import fuzzykb
 from fuzzykb.model import Call, Reasoning, Status
@@ -33,8 +34,15 @@ def in_python(kb, patients, guess):
     return [kb.predict_one(patient, guess=guess) for patient in patients]
 
 
+def as_query(dialect, kb, patients, guess):
+    if guess or any(output.reasoning == Reasoning.MAMDANI for output in kb.model.outputs):
+        pytest.skip("SQL has no guesses and no Mamdani")
+    return in_sql(dialect, kb, patients)
+
+
 # Each takes a knowledge base, patients as dicts, and whether to guess. It gives their rows as `predict_one` does.
-BACK_ENDS = {"numpy": on_numpy, "python": in_python}
+BACK_ENDS = {"numpy": on_numpy, "python": in_python, "javascript": in_node}
+BACK_ENDS |= {dialect: partial(as_query, dialect) for dialect in DIALECTS}
 
 
 def cell_of(text):
@@ -73,6 +81,8 @@ def test_a_back_end_gives_the_expected_results(back_end, name, guess):
     for patient, wanted, row in zip(
         patients, expected, BACK_ENDS[back_end](kb, patients, guess), strict=True
     ):
+        if back_end in DIALECTS:
+            wanted = without_details(wanted)
         assert {key: None if row[key] == "" else row[key] for key in wanted} == wanted, patient
 
 

@@ -2,12 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
+from targets import DIALECTS, IS_THOROUGH
 
 import fuzzykb
 
 ROOT = Path(__file__).parents[2]
-# CI sets it, and runs these tests by themselves.
-IS_THOROUGH = bool(os.environ.get("FUZZYKB_TEST_EXPORTS"))
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +19,13 @@ def files():
     """Every ready file and one from each learner, or for a quick run, three of them."""
     paths = sorted([*ROOT.glob("rulebases/*/*.rules"), *ROOT.glob("tests/language/format_1/*.rules")])
     return [fuzzykb.load(path) for path in (paths if IS_THOROUGH else ["news2", "kidney", "pima"])]
+
+
+@pytest.fixture
+def is_thorough():
+    return IS_THOROUGH
+
+
+@pytest.fixture(params=DIALECTS)
+def dialect(request):
+    return request.param
