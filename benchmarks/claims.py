@@ -1,15 +1,13 @@
 """Each paper's claim beside our measurement and the peers'. `speed` needs wittgenstein, ex-fuzzy and mlxtend.
 
-python benchmarks/claims.py [claims] [methods] [leak] [speed] [search]
+python benchmarks/claims.py [claims] [images] [published] [methods] [leak] [speed]
 """
 
 import sys
-import time
 import tracemalloc
 from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -27,10 +25,8 @@ from anchors import (
 )
 
 import fuzzykb
-from fuzzykb.learners.config import LearnerConfig
 from fuzzykb.learners.cosine import method as cosine
-from fuzzykb.learners.daco import method as daco
-from fuzzykb.tables import prepare
+from fuzzykb.learners.cosine.histograms import histogram_shares
 
 
 class Claim(NamedTuple):
@@ -39,28 +35,33 @@ class Claim(NamedTuple):
     claimed: str
     method: str
     select: str | None = None
-    cause: str = ""
+    published: dict[str, int] | None = None
 
 
 CLAIMS = [
-    Claim("cosine amplitude", "pid", "0.9647", "cosine", cause="its score uses the true class"),
-    Claim("ACI", "pid", "0.8542", "aci", cause="unknown"),
-    Claim("ACI", "wdbc", "0.9965", "aci", cause="unknown"),
-    Claim("ACI", "wpbc", "0.9591", "aci", cause="unknown"),
-    Claim("ACI", "heart", "0.9961", "aci", cause="probably repeated rows"),
+    Claim(
+        "cosine amplitude, classifier 1", "pid", "0.965", "cosine", published={"classifier": 1, "extremes": 1}
+    ),
+    Claim(
+        "cosine amplitude, classifier 2", "pid", "0.954", "cosine", published={"classifier": 2, "extremes": 1}
+    ),
+    Claim("ACI", "pid", "0.854", "aci"),
+    Claim("ACI", "wdbc", "0.997", "aci"),
+    Claim("ACI", "wpbc", "0.959", "aci"),
+    Claim("ACI", "heart", "0.996", "aci"),
     Claim("D-ACO", "ckd", "0.950", "daco", "dfs"),
     Claim("D-ACO's plain ACO", "ckd", "0.875", "daco"),
-    Claim("chimp + MLP", "ckd", "0.9825 to 0.9975", "mlp", "coa"),
+    Claim("chimp + MLP", "ckd", "0.983 to 0.998", "mlp", "coa"),
 ]
 # Five folds, on smaller sets than the paper's. They need the extra `images`.
 IMAGE_CLAIMS = {"chest-xray": "0.926", "brain-mri": "0.937"}
-PEERS = ["majority", "logistic regression", "random forest 300", "wittgenstein RIPPER", "ex-fuzzy FARC"]
+PEERS = ["majority", "logistic regression", "random forest 300"]
+PIPELINES = [("aci", None), ("cosine", None), ("daco", "dfs"), ("apriori", "coa"), ("anfis-ga", "woa")]
 
 
 @cache
 def measured(name: str, method: str, select: str | None) -> dict[str, Any]:
-    started = time.process_time()
-    return {**figures(name, method, select=select), "ten_folds": time.process_time() - started}
+    return figures(name, method, select=select)
 
 
 def command(method: str, select: str | None) -> str:
@@ -69,24 +70,43 @@ def command(method: str, select: str | None) -> str:
 
 def claims() -> None:
     peers = pd.read_csv(DATA.parent / "anchors.csv").set_index(["table", "peer"])["accuracy"]
-    print_heading("paper", "table", "claim", "ours", "by", *PEERS, "cause of a shortfall")
-    for claim in CLAIMS:
-        ours = measured(claim.table, claim.method, claim.select)["accuracy"]
-        how = command(claim.method, claim.select)
-        print_row(claim.paper, claim.table, claim.claimed, ours, how, *peers[claim.table][PEERS], claim.cause)
+    print_heading("paper", "table", "method", "the paper's", "ours as published", "our default", *PEERS)
+    for paper, name, claimed, method, select, options in CLAIMS:
+        published = figures(name, method, select=select, as_published=True, **(options or {}))
+        ours = published["accuracy"], measured(name, method, select)["accuracy"]
+        print_row(paper, name, command(method, select), claimed, *ours, *peers[name][PEERS])
+
+
+def images() -> None:
+    """The paper's features are the network's 1,000 outputs, and ours its 1,920 pooled ones."""
     for name, claimed in IMAGE_CLAIMS.items() if find_spec("torch") else ():
-        ours, majority, logistic = fuzzykb.evaluate(
-            DATA / "images" / name, method="anfis-ga", select="woa", folds=5
-        ).results
-        found = ours["accuracy"], command("anfis-ga", "woa"), majority["accuracy"], logistic["accuracy"]
-        print_row("ANFIS-GA", name, claimed, *found, "", "", "", "the claim is R-squared on class codes")
-    network = measured("ckd", "mlp", "coa")
-    print(f"\nThe MLP keeps {network['inputs']:.1f} inputs; ten folds take {network['ten_folds']:.0f} CPU s.")
+        found = []
+        for features, options in (("outputs", {"as_published": True}), ("pooled", {})):
+            frame = fuzzykb.read_table(DATA / "images" / name, features=features)
+            ours, majority, logistic = fuzzykb.evaluate(
+                frame, method="anfis-ga", select="woa", folds=5, jobs=1, cost_ratio=1, **options
+            ).results
+            found.append(ours["with_guesses"]["accuracy"])
+        how = command("anfis-ga", "woa")
+        print_row("ANFIS-GA", name, how, claimed, *found, majority["accuracy"], logistic["accuracy"], "")
+
+
+def published() -> None:
+    print_heading("CPU seconds as published", *CORE)
+    for method, select in PIPELINES:
+        learn = partial(fuzzykb.learn, method=method, select=select, as_published=True)
+        print_row(command(method, select), *(f"{cpu_seconds(learn, [table(name)]):.1f}" for name in CORE))
 
 
 def methods() -> None:
     print_heading("method", *CORE, "mean", "rules", "most rules", "conditions")
-    for method, select in (("cosine", None), ("daco", None), ("daco", "dfs"), ("apriori", None)):
+    for method, select in (
+        ("aci", None),
+        ("cosine", None),
+        ("daco", None),
+        ("daco", "dfs"),
+        ("apriori", None),
+    ):
         found = pd.DataFrame([measured(name, method, select) for name in CORE])
         sizes = (f"{size:.1f}" for size in (found.rules.mean(), found.rules.max(), found.conditions.mean()))
         print_row(command(method, select), *found.accuracy, f"{found.accuracy.mean():.4f}", *sizes)
@@ -102,7 +122,7 @@ def leak() -> None:
         scores = points @ cosine.references(points[training], y[training] == 1, 1)[1]
         groups, accuracies = 2 * training + y, []
         for used in (scores / np.bincount(groups, scores)[groups], scores):
-            shares = cosine.histogram_shares(used[training], y[training] == 1, np.ones(400))
+            shares = histogram_shares(used[training], y[training] == 1, np.ones(400))
             accuracies.append(np.mean((np.interp(used, *shares) > 0.5)[~training] == y[~training]))
         ours = fuzzykb.evaluate(frame.assign(Outcome=y), "Outcome", "cosine", jobs=1, cost_ratio=1).results[0]
         print_row(title, *accuracies, ours["with_guesses"]["accuracy"], np.mean(y == 0))
@@ -140,27 +160,7 @@ def speed() -> None:
     tracemalloc.stop()
 
 
-def search() -> None:
-    """The best first rule that a `daco` colony finds, against random rules with as many evaluations."""
-    print_heading("table", "evaluations", "colony", "random", "colony ahead", "random ahead")
-    options, quality = daco.Options(), daco.Uncovered.quality
-    for name in CORE:
-        task, runs = LearnerConfig("daco").start(prepare(table(name))), []
-        terms, cases = daco.make_candidates(task), np.eye(2, dtype=np.float32)[task.data.y]
-        left = daco.Uncovered(terms.degrees(task.data.values), cases, options.strictness)
-        for _ in range(20):
-            with mock.patch.object(daco.Uncovered, "quality", autospec=True, side_effect=quality) as calls:
-                best = daco.search(left, terms.owners, task.rng, options)
-            spent, width = sum(len(call.args[1]) for call in calls.mock_calls), options.max_conditions
-            guesses = task.rng.integers(terms.blank, size=(spent, width))
-            guesses[np.arange(width) > task.rng.integers(width, size=(spent, 1))] = terms.blank
-            runs.append((spent, left.quality(best[None])[0], left.quality(guesses).max()))
-        spent, ants, chance = np.array(runs).T
-        ahead = sum(ants > chance + 1e-6), sum(chance > ants + 1e-6)
-        print_row(name, round(spent.mean()), ants.mean(), chance.mean(), *ahead)
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (claims, methods, leak, speed, search)}
+    parts = {part.__name__: part for part in (claims, images, published, methods, leak, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,6 +1,6 @@
 """Accuracy and fitting time of `scorecard` and `aci`, beside the peers. Needs ex-fuzzy and imodels.
 
-python benchmarks/learning.py [accuracy] [speed] [classes] [search]
+python benchmarks/learning.py [accuracy] [speed] [classes]
 """
 
 import sys
@@ -23,9 +23,6 @@ from anchors import (
 )
 
 import fuzzykb
-from fuzzykb.learners.aci import method as aci
-from fuzzykb.learners.config import LearnerConfig
-from fuzzykb.tables import prepare
 
 
 def accuracy() -> None:
@@ -91,44 +88,6 @@ def classes() -> None:
         print_row(method, *(f"{cpu_seconds(learn, [frame]):.1f}" for frame in frames))
 
 
-def search() -> None:
-    """The best quality that one colony finds, against random rules with as many evaluations; 20 runs each."""
-    print_heading("table", "evaluations", "colony", "random", "colony ahead", "random ahead")
-    for name in CORE:
-        task = LearnerConfig("aci").start(prepare(table(name)))
-        candidates = aci.make_candidates(task)
-        degrees, runs = candidates.degrees(task.data.values), []
-        for run in range(20):
-            others = 1 * (task.data.y != run % 2)
-            runs.append(
-                _race(candidates, *aci.appraise(degrees, aci.class_shares(others, task.weights, 2)), task.rng)
-            )
-        spent, colony, random = np.array(runs).T
-        print_row(
-            name,
-            round(spent.mean()),
-            colony.mean(),
-            random.mean(),
-            sum(colony > random),
-            sum(colony < random),
-        )
-
-
-def _race(candidates, quality, heuristic, rng) -> tuple[int, float, float]:
-    spent = []
-
-    def counting(rules):
-        spent.append(len(rules))
-        return quality(rules)
-
-    options = aci.Options()
-    best = aci.make_colony(candidates, rng, options).search(counting, heuristic)[1][0]
-    guesses = rng.integers(candidates.blank, size=(sum(spent), options.max_conditions))
-    lengths = rng.integers(1, options.max_conditions + 1, (len(guesses), 1))
-    guesses[np.arange(options.max_conditions) >= lengths] = candidates.blank
-    return sum(spent), best, quality(guesses).max()
-
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["accuracy", "speed", "classes", "search"]:
-        {"accuracy": accuracy, "speed": speed, "classes": classes, "search": search}[part]()
+    for part in sys.argv[1:] or ["accuracy", "speed", "classes"]:
+        {"accuracy": accuracy, "speed": speed, "classes": classes}[part]()

@@ -1,4 +1,4 @@
-"""How often a learned file reassures wrongly, on held-out patients: `python safety.py [METHOD...]`."""
+"""How often a learned file reassures wrongly, on held-out patients: `python safety.py [--as-published] [METHOD...]`."""
 
 import sys
 from collections import Counter
@@ -81,12 +81,12 @@ def count(knowledge: fuzzykb.KnowledgeBase, train: pd.DataFrame, test: pd.DataFr
     return counts
 
 
-def shares(name: str, method: str) -> dict[str, float]:
+def shares(name: str, method: str, **options: bool) -> dict[str, float]:
     target, later = TABLES[name]
     frame = fuzzykb.read_table(DATA / name).drop(columns=later).head(MOST_ROWS)
     counts = Counter[str]()
     for train, test in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(frame, frame[target]):
-        knowledge = fuzzykb.learn(frame.iloc[train], target, method)
+        knowledge = fuzzykb.learn(frame.iloc[train], target, method, **options)
         counts += count(knowledge, frame.iloc[train], frame.iloc[test])
     return {
         title: counts[part] / counts[whole] if counts[whole] else np.nan
@@ -95,7 +95,8 @@ def shares(name: str, method: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    for method in sys.argv[1:] or ["scorecard"]:
-        found = pd.DataFrame({name: shares(name, method) for name in TABLES}).T
+    published = {"as_published": True} if "--as-published" in sys.argv else {}
+    for method in [word for word in sys.argv[1:] if word != "--as-published"] or ["scorecard"]:
+        found = pd.DataFrame({name: shares(name, method, **published) for name in TABLES}).T
         found.loc["mean"] = found.mean()
         print(method, (100 * found).round(1).to_string(), sep="\n", flush=True)

@@ -29,8 +29,13 @@ class Options(WeighingOptions):
     generations: int = option(15, "The most generations of a colony.", published=500)
     patience: int = option(3, "Generations without a better rule before a colony stops.", published=50)
     min_cases: int = option(5, "The fewest patients that a rule may cover.", published=10)
-    strictness: float = option(
-        5.0, "The power of specificity in a rule's quality.", float, 1, 20, published=1.0
+    strictness: float | None = option(
+        None,
+        "The power of specificity in a rule's quality: 2, or 6 if that does far better.",
+        float,
+        1,
+        20,
+        published=1.0,
     )
 
 

@@ -46,11 +46,14 @@ class ListJudge:
         is_sound = np.r_[self.screen.allows(rules, labels[:-1]), True] & (surely >= self.fewest[labels])
         return -int((~is_sound).sum()), len(set(labels[surely > 0].tolist())), float(own.sum())
 
+    def mistakes(self, rules: Integers) -> float:
+        return float(self.cases.sum()) - self._assess(rules)[2]
+
     def shortened(self, rules: Integers, only_unsound: bool = False) -> Integers:
         """The list without the rules and conditions that are not allowed, or put too few patients right."""
         blank = len(self.degrees) - 1
         # Chance alone moves the number of mistakes by about its square root.
-        price = max(1.0, float(self.cases.sum()) - self._assess(rules)[2]) ** 0.5 / 2
+        price = max(1.0, self.mistakes(rules)) ** 0.5 / 2
 
         def worth(rules: Integers) -> tuple[int, float]:
             soundness, _, right = self._assess(rules)

@@ -1,6 +1,6 @@
 """Ant-Miner: an ordered list of crisp rules. docs/methods/daco.md lists where it departs from its paper."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -32,6 +32,9 @@ TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "DACO", False, False
 _MOST_ROWS = 5000
 _CUTS = 11
 _BLOCKS = 3
+# Broad rules suit classes that overlap, and pure ones suit classes that can be parted. Pure ones fit noise more
+# easily, so their list must leave under this share of the mistakes.
+_STRICTNESSES, _FAR_FEWER = (2.0, 6.0), 0.8
 # As published, the list ends when no more patients than this are left, as Ant-Miner's does.
 _MOST_UNCOVERED = 10
 
@@ -54,6 +57,7 @@ class ListMiner:
     def __init__(self, task: Task, options: Options) -> None:
         self._task, self._options = task, options
         self.most_rules = options.max_rules or max(20 if options.as_published else 8, 2 * task.classes)
+        self.strictnesses = (options.strictness,) if options.strictness else _STRICTNESSES
         self.rows, weights = task.sample(_MOST_ROWS)
         self.candidates = make_candidates(task, self.rows, weights)
         y, values = task.data.y[self.rows], task.data.values[:, self.rows]
@@ -70,36 +74,42 @@ class ListMiner:
         self.judge = ListJudge(degrees, as_run, cases, screen, fewest)
 
     def best_rule(
-        self, cases: Degrees, only: int | None = None, offered: Bools | bool = True
+        self, cases: Degrees, strictness: float, only: int | None = None, offered: Bools | bool = True
     ) -> Integers | None:
         judge, options, present = self.judge, self._options, cases.any(axis=1)
         degrees = judge.degrees.compress(present, axis=1)
         left = Uncovered(
-            degrees,
-            cases[present],
-            options.strictness,
-            judge.screen,
-            judge.fewest,
-            only,
-            options.as_published,
+            degrees, cases[present], strictness, judge.screen, judge.fewest, only, options.as_published
         )
         return search(left, self.candidates.owners, self._task.rng, options, offered)
 
-    def covering_list(
+    def best_list(
         self, judge: ListJudge, offered: Bools | bool = True, progress: Progress = lambda share: None
     ) -> Integers | None:
+        """Of a list for each strictness, the mildest, unless a stricter one makes far fewer mistakes."""
+        best, fewest = None, np.inf
+        for turn, strictness in enumerate(self.strictnesses):
+            found = list(self._covering(judge, strictness, offered))
+            if found:
+                rules = judge.shortened(np.array(found), self._options.as_published)
+                if (mistakes := judge.mistakes(rules)) < _FAR_FEWER * fewest:
+                    best, fewest = rules, mistakes
+            progress((turn + 1) / len(self.strictnesses))
+        return best
+
+    def _covering(self, judge: ListJudge, strictness: float, offered: Bools | bool) -> Iterator[Integers]:
         """Sequential covering: each rule is learned from the judge's patients whom those before it left."""
-        found: list[Integers] = []
-        remaining, as_published = judge.cases.copy(), self._options.as_published
-        while len(found) < self.most_rules:
-            totals = remaining.sum(axis=0)
-            is_done = totals.sum() - totals.max() < 1 or (as_published and totals.sum() <= _MOST_UNCOVERED)
-            if (found and is_done) or (rule := self.best_rule(remaining, offered=offered)) is None:
-                break
-            found.append(rule)
+        remaining = judge.cases.copy()
+        for _ in range(self.most_rules):
+            if (rule := self.best_rule(remaining, strictness, offered=offered)) is None:
+                return
+            yield rule
             remaining *= 1 - firings(judge.degrees, rule[None]).T
-            progress(len(found) / self.most_rules)
-        return judge.shortened(np.array(found), as_published) if found else None
+            totals = remaining.sum(axis=0)
+            if totals.sum() - totals.max() < 1 or (
+                self._options.as_published and totals.sum() <= _MOST_UNCOVERED
+            ):
+                return
 
     def trial(self, inputs: Bools) -> Trial:
         """Cross-validate a list on some inputs."""
@@ -107,7 +117,7 @@ class ListMiner:
         blocks, cases, right = self._task.blocks(self.rows, _BLOCKS), self.judge.cases, 0.0
         for block in range(_BLOCKS):
             training = replace(self.judge, cases=cases * (blocks != block)[:, None])
-            rules = self.covering_list(training, inputs[self.candidates.owners[:-1]])
+            rules = self.best_list(training, inputs[self.candidates.owners[:-1]])
             rules = np.empty((0, 1), np.intp) if rules is None else rules
             used[self.candidates.owners[rules]] = True
             learned = training.decided(rules)
@@ -123,13 +133,13 @@ def wrapper(task: Task, options: Options) -> Callable[[Bools], Trial]:
 
 def fit(task: Task, options: Options) -> RuleBase:
     miner = ListMiner(task, options)
-    if (rules := miner.covering_list(miner.judge, progress=task.progress)) is None:
+    if (rules := miner.best_list(miner.judge, progress=task.progress)) is None:
         raise FuzzyKBError(f"no condition covers {options.min_cases} patients. Lower --min-cases.")
     judge = miner.judge
     labels = judge.decided(rules).argmax(axis=1)
     for label in np.setdiff1d(np.arange(task.classes), labels).tolist() if options.cost_ratio is None else []:
         # The class has a rule of its own, even at a cost in accuracy, so that it can be the answer.
-        if (rule := miner.best_rule(judge.cases, only=label)) is not None:
+        if (rule := miner.best_rule(judge.cases, miner.strictnesses[-1], only=label)) is not None:
             rules, labels = judge.with_rule(rules, labels, rule, label, miner.most_rules)
     return _as_model(task, miner.candidates, rules, labels)
 
