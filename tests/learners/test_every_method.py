@@ -15,7 +15,14 @@ def accuracy(kb, frame):
 
 
 def test_it_learns_a_planted_signal(method, clinic):
-    assert accuracy(fuzzykb.learn(clinic[:300], method=method), clinic[300:]) > 0.75
+    # The clinic's own 100 other rows are too few: on them, luck moves an accuracy by 0.04.
+    rng = np.random.default_rng(1)
+    sugar, smokes = rng.normal(120, 25, 2000).round(), rng.random(2000) < 0.5
+    ill = (sugar - 130) / 6 + 2.5 * smokes + rng.logistic(size=2000) > 0
+    others = pd.DataFrame(
+        {"sugar": sugar, "smoker": np.where(smokes, "yes", "no"), "noise": 15.0, "ill": 1 * ill}
+    )
+    assert accuracy(fuzzykb.learn(clinic[:300], method=method), others) > 0.8
 
 
 def test_the_same_seed_gives_the_same_bytes(method, clinic):
