@@ -187,3 +187,18 @@ def test_a_far_value_withholds_only_an_answer_and_a_guess_takes_the_middle_of_an
         rule sure: if x < 5 then y is a   rule open: if z is up then y is b with certainty 0.6""")
     assert kb.predict_one({"x": 9, "z": 0})["status"] == "no_rule"
     assert [kb.predict_one({"x": 1}, guess=guess)["y:b"] for guess in (False, True)] == [None, 0.3]
+
+
+@pytest.mark.parametrize("span", ["0 or more", "0 to 1e300"])
+def test_a_score_that_a_blank_leaves_without_a_limit_is_not_printed(span):
+    kb = KnowledgeBase(f"""format 2
+        input age range 0 to 110
+          term young = gaussian(30, 20)
+          term old = gaussian(80, 20)
+        input bili range {span} assume 1
+        output dies one of no, yes by sugeno
+        rule a: if age is young then dies is no with score 0 and dies is yes with score 0.1 + 0.02 * bili
+        rule b: if age is old then dies is no with score 0 and dies is yes with score 0.5 + 0.01 * bili""")
+    found = kb.predict(pd.DataFrame({"age": [55, 55], "bili": [None, 10]}))
+    assert found[["dies", "status"]].to_numpy().tolist() == [["yes", "ok"]] * 2
+    assert found["dies:yes"].tolist() == pytest.approx([float("nan"), 0.45], nan_ok=True)
