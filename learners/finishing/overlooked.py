@@ -13,6 +13,7 @@ from fuzzykb.model import Call, Conclusion, Number, Reasoning, Rule, RuleBase
 from fuzzykb.model.cells import Column, Floats, Integers
 from fuzzykb.model.expressions import addends
 from fuzzykb.model.names import listed, show
+from fuzzykb.model.positive import reassuring_class
 
 # The share of its own patients that must be found: of the positive one of two classes, and of any other.
 _POSITIVES_FOUND, _OTHERS_FOUND = 0.5, 0.1
@@ -21,6 +22,9 @@ _MARGINS = {Reasoning.POINTS: 1.0, Reasoning.SUGENO: 0.01, Reasoning.SINGLE_WINN
 _BIDS_PER_CLASS = 40
 # A class is rarer under this share of the largest: of two, and of more, whose sizes vary more by chance.
 _RARER_OF_TWO, _RARER_OF_MORE = 2 / 3, 1 / 2
+# Of more than two classes, a rival may be the worse to miss. None loses a patient for whom it is over this many
+# times as probable.
+MOST_OUTRANKED = 2.0
 
 
 def training_outcome(model: RuleBase, task: Task) -> Outcome:
@@ -68,7 +72,8 @@ def with_head_starts(model: RuleBase, task: Task, outcome: Outcome) -> RuleBase:
     if output.reasoning == Reasoning.SINGLE_WINNER or output.doubling:
         with np.errstate(divide="ignore"):
             scores = output.doubling * np.log2(scores) if output.doubling else np.log(scores)
-    lifts = _auction(scores, outcome.answer.copy(), task, _MARGINS[output.reasoning])
+    most = _greatest_lift(outcome, task)
+    lifts = _auction(scores, outcome.answer.copy(), task, _MARGINS[output.reasoning], most)
     if not lifts.any():
         return model
     names = listed([show(output.categories[at].label) for at in np.flatnonzero(lifts)])
@@ -80,8 +85,19 @@ def with_head_starts(model: RuleBase, task: Task, outcome: Outcome) -> RuleBase:
     return _lifted(model, lifts)
 
 
-def _auction(scores: Floats, answers: Integers, task: Task, margin: float) -> Floats:
-    """Each class's lift. One that is rare and overlooked first bids for some of its own patients.
+def _greatest_lift(outcome: Outcome, task: Task) -> float:
+    """A lift has no limit only where it takes its patients from the ordinary class alone."""
+    output = outcome.output
+    if not output.doubling or task.classes == 2:
+        return math.inf
+    ordinary = reassuring_class(output)
+    is_found = _recalls(outcome.answer, task) >= _least_recall(task.classes)
+    is_found[np.bincount(task.data.y).argmax() if ordinary is None else ordinary] = False
+    return output.doubling * math.log2(MOST_OUTRANKED) if is_found.any() else math.inf
+
+
+def _auction(scores: Floats, answers: Integers, task: Task, margin: float, most: float) -> Floats:
+    """Each class's lift, up to `most`. One that is rare and overlooked first bids for some of its own patients.
 
     Then, as in the auction algorithm, any class with no patient bids for the cheapest, which may leave another
     with none. Classes that the rules don't tell apart would bid for ever, so the best state so far is kept.
@@ -93,7 +109,7 @@ def _auction(scores: Floats, answers: Integers, task: Task, margin: float) -> Fl
         patients = patients & np.isfinite(scores[at])
         if patients.any():
             gap = np.sort(best[patients] - scores[at, patients])[:count][-1] + margin / 2
-            lifts[at] = max(lifts[at], math.floor(gap / margin - 1e-6) * margin + margin)
+            lifts[at] = np.clip(math.floor(gap / margin - 1e-6) * margin + margin, lifts[at], most)
             wins = scores[at] + lifts[at] > best
             answers[wins], best[wins] = at, scores[at, wins] + lifts[at]
 

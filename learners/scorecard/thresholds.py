@@ -1,12 +1,13 @@
 """The probability from which a class is the answer."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.common.task import Task
-from fuzzykb.learners.finishing.overlooked import is_rarer, overlooked_classes
+from fuzzykb.learners.finishing.overlooked import MOST_OUTRANKED, is_rarer, overlooked_classes
 from fuzzykb.model import Output
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import show
@@ -64,8 +65,8 @@ def _needed(task: Task, chances: Floats, positive: int) -> tuple[int, float, str
     )
     if task.classes == 2:
         return at, min(share, for_half) if missed == positive else share, found
-    # Among more classes, that would take too many patients from the others.
-    limit = max(share, for_half)
+    # Among more classes, that would take too many patients from the others, or some from a far likelier one.
+    limit = max(share, for_half, math.ceil(100 / (1 + MOST_OUTRANKED)) / 100)
     answers = np.where(chances[at] >= limit, at, chances.argmax(axis=0))
     return (
         None if overlooked_classes(answers, task, positive) or not is_rarer(task)[at] else (at, limit, found)

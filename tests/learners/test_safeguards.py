@@ -47,6 +47,19 @@ def test_a_cost_ratio_weighs_the_positives_of_a_method_without_probabilities():
     assert flagged[0] < 0.4 < 0.6 < flagged[1]
 
 
+@pytest.mark.parametrize("names", [(0, 1, 2), ("C", "CL", "D")])
+def test_a_rare_class_takes_no_patient_from_a_far_likelier_worrying_one(names):
+    frame, rng = measurements(900), np.random.default_rng(2)
+    first, second = (frame.iloc[:, :2] - 15).to_numpy().T
+    leanings = np.c_[np.zeros(900), 0.4 * first + 0.3 * second - 2.2, 0.6 * first - 0.4]
+    frame["status_at_end"] = np.array(names)[(leanings + rng.gumbel(size=leanings.shape)).argmax(axis=1)]
+    plain = fuzzykb.learn(frame, cost_ratio=1).predict(frame)
+    rare, dead = (plain[f"status_at_end:{name}"] for name in names[1:])
+    given = np.asarray(answers(fuzzykb.learn(frame), frame)) == names[1]
+    assert given.sum() > (plain["status_at_end"] == names[1]).sum()
+    assert (dead[given] <= 2.001 * rare[given]).all()
+
+
 @every_method
 def test_each_of_several_rare_classes_can_win(method):
     frame, rng = measurements(900), np.random.default_rng(2)
