@@ -51,6 +51,12 @@ class _Commands(click.Group):
         module = cmd_name + "_" * iskeyword(cmd_name)
         return import_module(f"{__name__}.{module}").command if cmd_name in _COMMANDS else None
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Wrap a long summary, which click would cut short."""
+        commands = {name: self.get_command(ctx, name) for name in _COMMANDS}
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, own.get_short_help_str(200)) for name, own in commands.items() if own])
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:

@@ -73,7 +73,7 @@ class Explanation:
 
     def sections(self, every_rule: bool) -> list[Section]:
         sections = arrange(self.values, self.applies, self.outputs, every_rule)
-        sections[len(self.leading) - 1].rows.append((f"Rules: {self.file}",))
+        sections[len(self.leading) - 1].rows.append((f"File: {self.file}",))
         if self.history:
             at = next(at for at, section in enumerate(sections) if section.title == "Patient")
             sections.insert(at + 1, history_section(self.history, every_rule))

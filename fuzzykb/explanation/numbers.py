@@ -24,6 +24,10 @@ def number_text(number: float) -> str:
     return f"{number:.6g}" if abs(number) < 1e6 else f"{number:.0f}"
 
 
+def score_text(score: float) -> str:
+    return number_text(round(score, 3) if abs(score) >= 0.01 else float(f"{score:.2g}"))
+
+
 def points_text(points: float) -> str:
     return number_text(round(points, 1) if abs(points) >= 1 else float(f"{points:.2g}"))
 

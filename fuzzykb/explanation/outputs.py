@@ -11,6 +11,7 @@ from fuzzykb.explanation.numbers import (
     degree_text,
     number_text,
     points_text,
+    score_text,
     span_text,
 )
 from fuzzykb.explanation.rules import rule_facts
@@ -131,7 +132,7 @@ def _compare(
     own, other = scores[answer], scores[runner_up]
     margin = own.low - other.high
     noun = trace.reasoner.score_noun
-    spell = {"strength": degree_text, "points": points_text}.get(trace.reasoner.score_kind, number_text)
+    spell = {"strength": degree_text, "points": points_text}.get(trace.reasoner.score_kind, score_text)
     text = f"{noun}: {span_text(own, spell)} for {answer}, against {span_text(other, spell)} for {runner_up}."
     if is_noted(trace, TIE):
         text += " That is a tie, which goes to the earliest."
