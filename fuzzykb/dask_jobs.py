@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import SetupError
 
 Result = TypeVar("Result")
 Job = tuple[Callable[..., Result], tuple[Any, ...]]
@@ -31,23 +31,23 @@ def run_jobs(jobs: Iterable[Job[Result]], scheduler: str | None) -> Iterator[Res
             while running:
                 yield running.popleft().result()
         except (KilledWorker, OSError, CancelledError, ImportError) as error:
-            raise FuzzyKBError(f"the cluster at {scheduler} could not finish the job: {error}") from None
+            raise SetupError(f"the cluster at {scheduler} could not finish the job: {error}") from None
 
 
 def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise FuzzyKBError("--scheduler needs Dask: pip install 'fuzzykb[dask]'") from None
+        raise SetupError("--scheduler needs Dask: pip install 'fuzzykb[dask]'") from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise FuzzyKBError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
+        raise SetupError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
     try:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except TimeoutError:
         client.close()
-        raise FuzzyKBError(
+        raise SetupError(
             f"the cluster at {scheduler} had no worker within {_WORKER_SECONDS} seconds."
         ) from None
     return client

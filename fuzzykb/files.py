@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, LimitError
 
 FilePath = str | os.PathLike[str]
 _ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -21,7 +21,7 @@ def reading(path: FilePath) -> Iterator[BinaryIO]:
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream:
             yield stream
     except OSError as error:
-        raise FuzzyKBError(f"cannot read {path}: {error.strerror}") from None
+        raise FileError(f"cannot read {path}: {error.strerror}", file=path) from None
 
 
 def read_bytes(path: FilePath, most: int | None = None) -> bytes:
@@ -29,7 +29,7 @@ def read_bytes(path: FilePath, most: int | None = None) -> bytes:
     with reading(path) as stream:
         data = stream.read(most + 1 if most else -1)
     if most and len(data) > most:
-        raise FuzzyKBError(f"{path} is over the limit of {most:,} bytes for this kind of file")
+        raise LimitError(f"{path} is over the limit of {most:,} bytes for this kind of file", file=path)
     return data
 
 
@@ -45,7 +45,7 @@ def write_bytes(path: FilePath, data: bytes) -> None:
 def require_writable(path: FilePath) -> None:
     """Replacing a file asks only its folder's permission, and the superuser is never refused."""
     if os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _ANY_WRITE):
-        raise FuzzyKBError(f"{path} is read-only.")
+        raise FileError(f"{path} is read-only.", file=path)
 
 
 @contextmanager
@@ -71,7 +71,7 @@ def replacing(path: FilePath, sources: Sequence[FilePath] = ()) -> Iterator[Bina
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise FuzzyKBError(f"cannot write {path}: {error.strerror}") from None
+        raise FileError(f"cannot write {path}: {error.strerror}", file=path) from None
 
 
 def _set_mode(draft: Path, target: Path, sources: Sequence[FilePath]) -> None:

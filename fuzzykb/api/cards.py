@@ -9,7 +9,6 @@ import pandas as pd
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.learning import require_frame
-from fuzzykb.api.patient_tables import label_column
 from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.files import FilePath
@@ -20,6 +19,7 @@ from fuzzykb.model.risks import timed_outputs
 from fuzzykb.tables import read_inputs
 from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.matching.inputs import described
+from fuzzykb.tables.matching.labels import label_column
 from fuzzykb.tables.statements import take_column_options
 
 # Fewer say less about where patients lie than the file itself does.

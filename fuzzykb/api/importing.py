@@ -2,7 +2,7 @@
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.saving import with_checksum
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError
 from fuzzykb.files import FilePath
 from fuzzykb.interchange.importing import import_source, written
 from fuzzykb.language import Source
@@ -21,5 +21,5 @@ def from_skfuzzy(system: object) -> KnowledgeBase:
     try:
         text, notes = written(read_control_system(system), "scikit-fuzzy")
     except RecursionError:
-        raise FuzzyKBError("This system has a rule that is nested too deeply.") from None
+        raise LimitError("This system has a rule that is nested too deeply.") from None
     return KnowledgeBase(with_checksum(text), notes=notes)

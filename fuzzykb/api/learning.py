@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.saving import with_checksum
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
 from fuzzykb.learners.common.task import Progress
@@ -128,7 +128,7 @@ def take_start(options: dict[str, Any]) -> Start | None:
     file, given = options.pop("start", None), [name for name in _START_OPTIONS if options.pop(name, False)]
     if file is None:
         if given:
-            raise FuzzyKBError(f"--{given[0].replace('_', '-')} needs the file to start from: --from FILE.")
+            raise OptionError(f"--{given[0].replace('_', '-')} needs the file to start from: --from FILE.")
         return None
     knowledge = file if isinstance(file, KnowledgeBase) else load(file)
     return Start(replace(knowledge.source, name="the file"), knowledge.model, **dict.fromkeys(given, True))
@@ -148,7 +148,7 @@ def take_follow_up(
     if stated.event is None:
         stated = replace(stated, event=target)
     elif target is not None and name_key(target) != name_key(stated.event):
-        raise FuzzyKBError("with a follow-up time, --event names the outcome. Leave out --target.")
+        raise OptionError("with a follow-up time, --event names the outcome. Leave out --target.")
     if events:
         stated = stated.over([output.event for output in events if output.event], columns)
     follow_up = read_follow_up(frame, stated, options, notes)
@@ -188,7 +188,7 @@ def require_frame(data: object, model: RuleBase | None = None) -> pd.DataFrame:
     if isinstance(frame, str | PathLike):
         return read_table(frame)
     if not isinstance(frame, pd.DataFrame):
-        raise FuzzyKBError(f"the table must be a DataFrame or a path, not a {type(frame).__name__}.")
+        raise OptionError(f"the table must be a DataFrame or a path, not a {type(frame).__name__}.")
     return frame
 
 
@@ -203,13 +203,13 @@ def _checked_weights(sample_weight: ArrayLike, frame: pd.DataFrame) -> Floats:
     count = len(frame)
     if isinstance(sample_weight, pd.Series) and not sample_weight.index.equals(frame.index):
         if not (sample_weight.index.is_unique and frame.index.isin(sample_weight.index).all()):
-            raise FuzzyKBError(
+            raise OptionError(
                 "sample_weight's index doesn't match the table's. Give an array to go by position."
             )
         sample_weight = sample_weight.loc[frame.index]
     weights = np.asarray(sample_weight, dtype=float)
     if weights.shape != (count,):
-        raise FuzzyKBError(f"sample_weight needs one number for each of the {count:,} rows.")
+        raise OptionError(f"sample_weight needs one number for each of the {count:,} rows.")
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise FuzzyKBError("sample_weight must hold finite numbers of 0 or more, and not only zeros.")
+        raise OptionError("sample_weight must hold finite numbers of 0 or more, and not only zeros.")
     return weights

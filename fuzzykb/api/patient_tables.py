@@ -8,7 +8,7 @@ import pandas as pd
 from fuzzykb.api.histories import run_history
 from fuzzykb.diff.patients import Version
 from fuzzykb.engine import Engine
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.images.answers import run_table
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.cells import Floats, plain
@@ -17,7 +17,7 @@ from fuzzykb.tables import identifier_columns
 from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
 from fuzzykb.tables.matching.inputs import described, view_of
-from fuzzykb.tables.matching.labels import read_labels
+from fuzzykb.tables.matching.labels import label_column, read_labels
 from fuzzykb.tables.statements import HistoryOptions
 
 # The key of `attrs` under which a table of histories carries its options, for every later run on it.
@@ -28,7 +28,7 @@ def patient_table(
     frame: pd.DataFrame, models: list[RuleBase], target: Hashable | None, options: HistoryOptions
 ) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame) or not len(frame):
-        raise FuzzyKBError("the data must be a DataFrame with at least one patient.")
+        raise OptionError("the data must be a DataFrame with at least one patient.")
     if HistoryColumns.of(options):
         frame = frame.copy(deep=False)
         frame.attrs = {**frame.attrs, _HISTORY: dict(options)}
@@ -54,15 +54,6 @@ def run_on_table(engine: Engine, frame: pd.DataFrame, target: Hashable | None) -
     return Version(model, *run, _labels(frame, model, target))
 
 
-def label_column(frame: pd.DataFrame, model: RuleBase) -> Hashable | None:
-    """The column named like the last output that has one, unless it is empty."""
-    names = [name for o in reversed(model.outputs) for name in (o.name, o.name.removeprefix("predicted_"))]
-    places = (position_of(list(frame.columns), name) for name in names)
-    return next(
-        (frame.columns[at] for at in places if at is not None and frame.iloc[:, at].notna().any()), None
-    )
-
-
 def _labels(frame: pd.DataFrame, model: RuleBase, target: Hashable | None) -> dict[str, Floats]:
     """The true classes under their output's name, from `target` or else a column named like an output."""
     column = label_column(frame, model) if target is None else target
@@ -71,7 +62,7 @@ def _labels(frame: pd.DataFrame, model: RuleBase, target: Hashable | None) -> di
     at, _, rows, classes = read_labels(frame, model, column, [])
     output, labels = model.outputs[at], np.full(len(frame), np.nan)
     if target is not None and not output.categories:
-        raise FuzzyKBError(f"{output.name} is a number, and only classes can be compared with a target.")
+        raise OptionError(f"{output.name} is a number, and only classes can be compared with a target.")
     labels[rows] = classes
     return {output.name: labels} if output.categories else {}
 

@@ -11,7 +11,7 @@ from fuzzykb.api.columns import result_columns
 from fuzzykb.api.histories import run_history
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.engine import Engine, Outcome
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, OptionError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
 from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
@@ -33,7 +33,7 @@ class ResultFrames:
     def table(self, data: object) -> pd.DataFrame:
         frame = with_images_read(data, self._model)
         if not isinstance(frame, pd.DataFrame):
-            raise FuzzyKBError(
+            raise OptionError(
                 f"predict takes a pandas DataFrame, whose columns have names, not a {type(frame).__name__}. "
                 "For one patient, use predict_one."
             )
@@ -65,9 +65,9 @@ class ResultFrames:
             frame = row = patient.to_frame().T
             row.attrs = patient.attrs
         if not isinstance(frame, pd.DataFrame) or len(frame) != 1:
-            raise FuzzyKBError("this takes one patient: a dict of values, or one row such as frame.iloc[0].")
+            raise OptionError("this takes one patient: a dict of values, or one row such as frame.iloc[0].")
         if checked_source(frame, self._model) and unreadable_rows(frame).any():
-            raise FuzzyKBError(f"{UNREADABLE_DETAIL}, so it has no answer: its status is invalid.")
+            raise CellError(f"{UNREADABLE_DETAIL}, so it has no answer: its status is invalid.")
         return frame
 
     def build(self, outcomes: list[Outcome], index: "pd.Index[Any]") -> pd.DataFrame:

@@ -15,7 +15,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, FuzzyKBError
 from fuzzykb.files import FilePath, replacing, require_writable
 
 _CHECKSUM_LINE = re.compile(r"\A# Checksum (\w+)( \(derived\))?:.*\n")
@@ -80,9 +80,10 @@ def saving(path: FilePath, sources: Sequence[FilePath] = ()) -> Iterator[tuple[B
 def _require_no_edits(path: FilePath) -> _Work:
     work = _work_in(path)
     if work == _Work.SOME:
-        raise FuzzyKBError(
+        raise FileError(
             f"{path} is a rule file that somebody wrote or edited, so it was left as it is. "
-            "Name another file, or remove this one first."
+            "Name another file, or remove this one first.",
+            file=path,
         )
     return work
 
@@ -113,7 +114,7 @@ def _rule_text(path: FilePath) -> str | None:
         with open(path, "rb") as stream:
             head = stream.read(_HEAD_BYTES).replace(b"\0", b"").decode("ascii", "ignore")  # UTF-16 too
     except OSError as error:
-        raise FuzzyKBError(f"cannot tell what {path} holds: {error.strerror}") from None
+        raise FileError(f"cannot tell what {path} holds: {error.strerror}", file=path) from None
     named = ".rules" in Path(path).suffixes or str(path).lower().endswith(".rules")
     if not _STATEMENT.search(head) or not (named or _OPENING.match(head) or _OUTPUT.search(head)):
         return None

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, SetupError
 
 _EXTRA = ("torch", "safetensors", "huggingface_hub", "PIL", "pydicom", "platformdirs")
 
@@ -13,10 +13,8 @@ def has_extra() -> bool:
 
 def require_extra() -> None:
     if not has_extra():
-        raise FuzzyKBError(
-            "images need the extra fuzzykb[images]. In its clone, run: pip install '.[images]'"
-        )
+        raise SetupError("images need the extra fuzzykb[images]. In its clone, run: pip install '.[images]'")
 
 
-class UnreadableImage(FuzzyKBError):
+class UnreadableImage(FileError):
     """The message follows the file's name, as in "scan.png is blank"."""

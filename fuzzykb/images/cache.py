@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, FuzzyKBError
 from fuzzykb.files import write_bytes
 from fuzzykb.images.listing import is_dicom
 from fuzzykb.images.source import PREPROCESSING, WEIGHTS_SHA256
@@ -58,7 +58,7 @@ class Cache:
             for entry in entries:
                 entry.unlink(missing_ok=True)
         except OSError as error:
-            raise FuzzyKBError(f"cannot clear {self.folder}: {error.strerror}") from None
+            raise FileError(f"cannot clear {self.folder}: {error.strerror}") from None
         return len(entries)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.engine import Outcome
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.images import UnreadableImage
 from fuzzykb.images.decoding import decode, network_pixels, read_file
 from fuzzykb.images.drawing import draw
@@ -26,12 +26,12 @@ def heat_map(model: RuleBase, patient: pd.DataFrame, outcome: Outcome, folder: P
     """A PNG for one row of a table of features, whose `file` lies in `folder`."""
     result, name = outcome.result(0), outcome.output.name
     if not result.status.answered:
-        raise FuzzyKBError(f"there is no answer to draw: the status is {result.status.word}.")
+        raise RulesError(f"there is no answer to draw: the status is {result.status.word}.")
     path = folder / str(patient[FILE].iloc[0])
     try:
         scan = decode(read_file(path))
     except UnreadableImage as problem:
-        raise FuzzyKBError(f"{path} {problem}.") from None
+        raise RulesError(f"{path} {problem}.", file=path) from None
     grids = _feature_grids(network_pixels(scan))
     used = {name_key(variable.name) for variable in model.inputs}
     regions = {
@@ -41,10 +41,10 @@ def heat_map(model: RuleBase, patient: pd.DataFrame, outcome: Outcome, folder: P
         if feature in used
     }
     if not regions:
-        raise FuzzyKBError("these rules read none of the network's features, so there is no heat map.")
+        raise RulesError("these rules read none of the network's features, so there is no heat map.")
     listed = patient[list(regions)].to_numpy(float)[0]
     if not np.allclose([grid.mean() for grid in regions.values()], listed, rtol=0.01, atol=1e-4):
-        raise FuzzyKBError(f"{path} is not the image that this row's features came from.")
+        raise RulesError(f"{path} is not the image that this row's features came from.", file=path)
     support = region_support(model, patient, regions, int(outcome.answer[0]))
     if result.word is None:
         title, effect = f"{name} is {result.value:.4g}.", "raise it"

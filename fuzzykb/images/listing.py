@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError
 from fuzzykb.files import FilePath
 from fuzzykb.model.names import counted, listed
 from fuzzykb.tables.columns import position_of
@@ -68,7 +68,7 @@ def list_folder(folder: Path, notes: list[str]) -> pd.DataFrame:
     for path in sorted(_visible_files(folder)):
         (images if is_image(path) else others).append(path.relative_to(folder))
     if not images:
-        raise FuzzyKBError(f"{folder} holds no JPEG, PNG, TIFF or DICOM files.")
+        raise FileError(f"{folder} holds no JPEG, PNG, TIFF or DICOM files.")
     if others:
         names = listed([path.as_posix() for path in others], most=5)
         notes.append(f"Skipped {counted(len(others), 'file')} of another kind: {names}.")
@@ -89,7 +89,7 @@ def list_folder(folder: Path, notes: list[str]) -> pd.DataFrame:
 
 def _visible_files(folder: Path) -> list[Path]:
     def refuse(error: OSError) -> None:
-        raise FuzzyKBError(f"cannot read {error.filename}: {error.strerror}")
+        raise FileError(f"cannot read {error.filename}: {error.strerror}")
 
     found = []
     for place, subfolders, names in os.walk(folder, onerror=refuse, followlinks=True):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, RulesError
 from fuzzykb.files import FilePath
 from fuzzykb.images import require_extra
 from fuzzykb.images.listing import folder_of, list_folder, lists_images, names_images
@@ -39,7 +39,7 @@ def read_data(
     name, folder, notes = os.fspath(path), folder_of(path), list[str]()
     if names_images(path):
         if not reads_images:
-            raise FuzzyKBError(f"{name} is not a table, and these rules were not learned from images.")
+            raise RulesError(f"{name} is not a table, and these rules were not learned from images.")
         require_extra()
         files = list_folder(folder, notes) if os.path.isdir(path) else pd.DataFrame({FILE: [Path(path).name]})
     else:
@@ -76,9 +76,7 @@ def _with_features(
     names = files[column].fillna("").astype(str).tolist()
     paths = [folder / name for name in names]
     if not any(map(os.path.lexists, paths)):
-        raise FuzzyKBError(
-            f"cannot find {paths[0]}{' or any other image that is listed' * (len(paths) > 1)}."
-        )
+        raise FileError(f"cannot find {paths[0]}{' or any other image that is listed' * (len(paths) > 1)}.")
     found = Extraction(paths, tell, progress)
     values = rounded(found.features[:, PLACES[kind]])
     values[list(found.problems)] = UNREADABLE

@@ -1,6 +1,6 @@
 """The one network that features come from, and the words that name it in tables and rule files."""
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.tables.image_columns import FEATURE_PREFIXES
 
 NETWORK = "timm/densenet201.tv_in1k"
@@ -17,7 +17,7 @@ PLACES = {"pooled": slice(0, POOLED), "outputs": slice(POOLED, POOLED + OUTPUTS)
 
 def description(kind: str) -> str:
     if kind not in PLACES:
-        raise FuzzyKBError(f'features must be "pooled" or "outputs", not {kind!r}.')
+        raise OptionError(f'features must be "pooled" or "outputs", not {kind!r}.')
     return f"{NETWORK} revision {REVISION[:12]}, {kind}, {PREPROCESSING}"
 
 

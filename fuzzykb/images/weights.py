@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, SetupError
 from fuzzykb.files import read_bytes
 from fuzzykb.images.source import NETWORK, REVISION, WEIGHTS_FILE, WEIGHTS_SHA256
 
@@ -17,8 +17,9 @@ def read_weights(tell: Callable[[str], object]) -> bytes:
     path = Path(folder, WEIGHTS_FILE) if folder else _from_hub(tell)
     data = read_bytes(path)
     if hashlib.sha256(data).hexdigest() != WEIGHTS_SHA256:
-        raise FuzzyKBError(
-            f"{path} is not the weights of {NETWORK} at revision {REVISION}. Delete it and fetch it again."
+        raise FileError(
+            f"{path} is not the weights of {NETWORK} at revision {REVISION}. Delete it and fetch it again.",
+            file=path,
         )
     return data
 
@@ -34,7 +35,7 @@ def _from_hub(tell: Callable[[str], object]) -> Path:
     try:
         return Path(str(hf_hub_download(NETWORK, WEIGHTS_FILE, revision=REVISION, token=False)))
     except Exception as error:  # the hub's errors and those of its HTTP client share no base
-        raise FuzzyKBError(
+        raise SetupError(
             f"cannot download the weights of {NETWORK} ({type(error).__name__}). Without a connection, put "
             f"its {WEIGHTS_FILE} in a folder, and name the folder in {FOLDER_VARIABLE}."
         ) from None

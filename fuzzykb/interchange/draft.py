@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.model import Condition, Formula, Is, Term
 from fuzzykb.model.names import name_key
 
@@ -15,11 +15,11 @@ AVERAGE, SUM = "weighted average", "weighted sum"
 PREVIOUS_ROW = "An output that keeps the previous row's value is not supported: rows never affect each other."
 
 
-class Refusal(FuzzyKBError):
+class Refusal(RulesError):
     """A feature that can't be carried over. In a draft it stands for that feature, and counts only if used."""
 
     def __init__(self, line: int | None, message: str) -> None:
-        super().__init__(message)
+        super().__init__(message, line=line)
         self.line = line or 0
 
 

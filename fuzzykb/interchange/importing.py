@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError, RulesError
 from fuzzykb.interchange.assembly import assemble
 from fuzzykb.interchange.draft import ForeignModel, Refusal
 from fuzzykb.interchange.fcl import read_fcl
@@ -28,11 +28,13 @@ def import_source(source: Source) -> tuple[str, tuple[str, ...]]:
     found, suffix = [form for form, mark in marks.items() if mark], PurePath(source.name).suffix[1:].lower()
     form = found[0] if found and suffix not in found else suffix
     if form not in IMPORT_FORMATS or not source.text.strip():
-        raise FuzzyKBError(f"{source.name} does not hold a .fis, .fcl or .fll system.")
+        raise RulesError(f"{source.name} does not hold a .fis, .fcl or .fll system.", file=source.name)
     try:
         return written(IMPORT_FORMATS[form][0](source.text), PurePath(source.name).name)
     except RecursionError:
-        raise FuzzyKBError(f"{source.name} has a rule or a formula that is nested too deeply.") from None
+        raise LimitError(
+            f"{source.name} has a rule or a formula that is nested too deeply.", file=source.name
+        ) from None
     except Refusal as refusal:
         line = min(max(refusal.line, 1), len(source.lines))
         text = source.lines[line - 1]
@@ -47,5 +49,5 @@ def written(draft: ForeignModel, origin: str) -> tuple[str, tuple[str, ...]]:
     try:
         read_model(Source(text))
     except RuleFileError as error:
-        raise FuzzyKBError(f"{origin} can't be written as a rule file. {error.problems[0].message}") from None
+        raise RulesError(f"{origin} can't be written as a rule file. {error.problems[0].message}") from None
     return text, notes

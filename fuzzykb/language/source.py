@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError, RulesError
 from fuzzykb.files import FilePath, read_bytes
 from fuzzykb.model import Variable
 from fuzzykb.model.names import counted, printable
@@ -59,7 +59,9 @@ class Source:
 
     def __post_init__(self) -> None:
         if len(self.text) > MOST_CHARACTERS:
-            raise FuzzyKBError(f"{self.name} is over the limit of {MOST_CHARACTERS:,} characters for rules")
+            raise LimitError(
+                f"{self.name} is over the limit of {MOST_CHARACTERS:,} characters for rules", file=self.name
+            )
         object.__setattr__(self, "text", re.sub(r"\r\n?", "\n", self.text.removeprefix("\ufeff")))
 
     @classmethod
@@ -72,7 +74,7 @@ class Source:
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Source":
         if (decoded := decode(data)) is None:
-            raise FuzzyKBError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
+            raise RulesError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
         return cls(decoded[0], name)
 
     @cached_property
@@ -93,13 +95,15 @@ class Source:
         return printable(f"{place}: {problem.message}\n    {line}\n    {' ' * before}{marks}")
 
 
-class RuleFileError(FuzzyKBError):
+class RuleFileError(RulesError):
     """Every problem in a rule file, in the order of its lines, and the `variables` that could be read."""
 
     def __init__(self, source: Source, problems: list[Problem], variables: Iterable[Variable] = ()) -> None:
         self.source, self.variables = source, tuple(variables)
         self.problems = sorted(set(problems))
-        super().__init__(source, self.problems)
+        first = self.problems[0]
+        super().__init__(first.message, file=source.name, line=first.line)
+        self.args = source, self.problems  # what pickle makes it again from
 
     def __str__(self) -> str:
         heading = f"{self.source.name} has {counted(len(self.problems), 'error')}."

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from fuzzykb.api.patient_tables import label_column, run_on_table
+from fuzzykb.api.patient_tables import run_on_table
 from fuzzykb.checks.coverage import Coverage, measure
 from fuzzykb.engine import Engine
 from fuzzykb.engine.trace import formula_values
@@ -17,7 +17,7 @@ from fuzzykb.model.cells import Bools, Floats, Integers, State
 from fuzzykb.report.charts import Group
 from fuzzykb.report.colours import CYCLE, MUTED
 from fuzzykb.report.floors import RowFloor
-from fuzzykb.tables.matching.labels import read_labels
+from fuzzykb.tables.matching.labels import label_column, read_labels
 
 
 class Cohort:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzykb.api.learning import take_follow_up
-from fuzzykb.api.patient_tables import has_histories, histories_in, label_column
+from fuzzykb.api.patient_tables import has_histories, histories_in
 from fuzzykb.evaluation.fixed import predicted_column, study_for
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.study import Study
@@ -19,6 +19,7 @@ from fuzzykb.model.names import listed, show
 from fuzzykb.model.risks import timed_outputs
 from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
 from fuzzykb.tables.columns import position_of
+from fuzzykb.tables.matching.labels import label_column
 from fuzzykb.tables.profiling.options import NO_TABLE_OPTIONS
 from fuzzykb.tables.profiling.patients import find_identifiers, find_patients
 from fuzzykb.tables.profiling.profiles import profile_table

@@ -46,8 +46,8 @@ class Refusal(Exception):
     @classmethod
     def of(cls, error: FuzzyKBError, place: str = "") -> "Refusal":
         if isinstance(error, RecordError):
-            return cls(error.code, error.message, error.place or place)
-        return cls("bad_value", str(error), place)
+            return cls(error.code, error.message, error.place.pointer or place)
+        return cls(error.code if error.code in STATUSES else "bad_value", str(error), place)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model.names import listed, name_key, show, suggest, tidy
 
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ class ColumnIndex:
         found = self._by_key.get(_key(name), [])
         if len(found) > 1:
             names = listed([f'"{show(self._columns[at])}"' for at in found])
-            raise FuzzyKBError(f'"{show(name)}" could be any of the columns {names}. Rename all but one.')
+            raise ColumnError(f'"{show(name)}" could be any of the columns {names}. Rename all but one.')
         return found[0] if found else None
 
     def require(self, name: Hashable) -> int:
         position = self.find(name)
         if position is None:
             hint = suggest(name, self._columns, "Its columns are")
-            raise FuzzyKBError(f'the table has no column "{show(name)}". {hint}'.rstrip())
+            raise ColumnError(f'the table has no column "{show(name)}". {hint}'.rstrip(), column=show(name))
         return position
 
 
@@ -71,6 +71,6 @@ def require_distinct(names: Sequence[str], table: str) -> None:
     first: dict[str, int] = {}
     for at, name in enumerate(names):
         if (earlier := first.setdefault(_key(name), at)) != at:
-            raise FuzzyKBError(
+            raise ColumnError(
                 f'columns {earlier + 1} and {at + 1} of {table} are both called "{name}". Rename one.'
             )

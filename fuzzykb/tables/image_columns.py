@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import show, tidy
 
@@ -39,7 +39,7 @@ def source_of(frame: pd.DataFrame) -> str | None:
         return None
     sources = sorted({tidy(show(cell)) for cell in np.ravel(frame[SOURCE].drop_duplicates())})
     if sources[1:]:
-        raise FuzzyKBError(f'the table mixes features from "{sources[0]}" and "{sources[1]}".')
+        raise ColumnError(f'the table mixes features from "{sources[0]}" and "{sources[1]}".')
     return sources[0] if sources else None
 
 
@@ -63,7 +63,7 @@ def checked_source(frame: pd.DataFrame, model: RuleBase) -> str | None:
     if found == needed:
         return found
     if needed is None:
-        raise FuzzyKBError(
+        raise ColumnError(
             "the rules don't say which network their features come from. If it is the one that made these, "
             f'add: about {ABOUT_FIELD} "{found}"'
         )
@@ -72,4 +72,4 @@ def checked_source(frame: pd.DataFrame, model: RuleBase) -> str | None:
         if found
         else f'the table has no column "{SOURCE}" to say what made its own'
     )
-    raise FuzzyKBError(f'the rules need image features from "{needed}", and {given}.')
+    raise ColumnError(f'the rules need image features from "{needed}", and {given}.')

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError, UnitError
 from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import plain
 from fuzzykb.model.names import Label, name_key, show, suggest, tidy
@@ -75,14 +75,14 @@ def stated_attrs(
         ("missing", missing, '{"FPG": [999]}'),
     ):
         if value is not None and not isinstance(value, Mapping):
-            raise FuzzyKBError(f"{option} is a mapping, as in {example}.")
+            raise OptionError(f"{option} is a mapping, as in {example}.")
     known = Statements.of(attrs)
     mapped = {**known.columns, **_mapped(names, models, columns or {})}
     stated, codes = dict(known.units), {key: list(own) for key, own in known.missing.items()}
     for name, unit in (units or {}).items():
         column = _column(names, mapped, name)
         if not isinstance(unit, str) or not unit.strip():
-            raise FuzzyKBError(f'the unit of "{show(name)}" must be text, such as "mg/dL".')
+            raise OptionError(f'the unit of "{show(name)}" must be text, such as "mg/dL".')
         _require_unit_in_rules(column, mapped, models)
         places = {
             "--unit": tidy(unit),
@@ -129,9 +129,9 @@ def _mapped(
     for name, column in columns.items():
         if models and name_key(name) not in map(name_key, inputs):
             hint = suggest(name, inputs, "The inputs are")
-            raise FuzzyKBError(f'--column is INPUT=COL, and "{show(name)}" is not an input. {hint}')
+            raise OptionError(f'--column is INPUT=COL, and "{show(name)}" is not an input. {hint}')
         if name_key(name) in mapped:
-            raise FuzzyKBError(f'--column gives "{show(name)}" twice.')
+            raise OptionError(f'--column gives "{show(name)}" twice.')
         is_absent = column is None or column == ""
         mapped[name_key(name)] = [name, None if is_absent else show(names[require_position(names, column)])]
     return mapped
@@ -151,7 +151,7 @@ def _require_unit_in_rules(
     for variable in (variable for model in models for variable in model.inputs):
         source = mapped.get(name_key(variable.name), (None, variable.name))[1]
         if name_key(source) == name_key(column) and not (variable.unit or header_unit(variable.name)):
-            raise FuzzyKBError(
+            raise UnitError(
                 f"the rules give no unit for {variable.name}, so there is none to convert to. "
                 'Add one to its input, as in unit "mg/dL", or leave out its --unit.'
             )

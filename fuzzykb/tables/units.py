@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import UnitError
 from fuzzykb.model import Input
 from fuzzykb.model.cells import MARKERS, CellReader, State, plain
 from fuzzykb.model.names import name_key, show, tidy
@@ -74,9 +74,10 @@ def agreed_unit(column: Hashable, units: dict[str, str | None]) -> str | None:
     stated = [(place, unit) for place, unit in units.items() if unit]
     for place, unit in stated[1:]:
         if is_clear_unit(unit) and not is_same_unit(unit, stated[0][1]):
-            raise FuzzyKBError(
+            raise UnitError(
                 f'"{show(column)}" is in {unit} by {place}, but in {stated[0][1]} by {stated[0][0]}. '
-                "Correct one of them."
+                "Correct one of them.",
+                column=show(column),
             )
     return stated[0][1] if stated else None
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, UnitError
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.tables.columns import name_words, position_of, require_position
@@ -83,7 +83,7 @@ def with_tests_as_columns(
         test = _find_test_column(table, spare, InputNames(absent, mapped))
     if test is None:
         if value is not None:
-            raise FuzzyKBError("no column names the tests whose results --value holds. Give --test COL.")
+            raise ColumnError("no column names the tests whose results --value holds. Give --test COL.")
         return table, options
     value = _find_value_column(table, [at for at in spare if at != test]) if value is None else value
     unit = _find_unit_column(table, [at for at in spare if at not in (test, value)])
@@ -128,7 +128,7 @@ def _find_value_column(table: TableView, spare: Sequence[int]) -> int:
     numeric = named or [at for at in spare if holds_numbers(table, at)]
     if len(numeric) != 1:
         options = listed([f'"{show(table.names[at])}"' for at in numeric or spare], "or") or "none"
-        raise FuzzyKBError(
+        raise ColumnError(
             f"the table has a row for each test, and its results could be in {options}. Give --value COL."
         )
     return numeric[0]
@@ -140,5 +140,5 @@ def _find_unit_column(table: TableView, spare: Sequence[int]) -> int | None:
     found = [at for at in holding if at in worded] or holding or worded
     if found[1:]:
         options = listed([f'"{show(table.names[at])}"' for at in found], "or")
-        raise FuzzyKBError(f"the results' units could be in {options}. Remove or rename all but one.")
+        raise UnitError(f"the results' units could be in {options}. Remove or rename all but one.")
     return found[0] if found else None

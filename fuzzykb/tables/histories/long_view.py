@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model.cells import Bools, Floats, plain
 from fuzzykb.model.names import Label, name_key, show
 from fuzzykb.tables.units import stated_unit
@@ -34,7 +34,7 @@ class LongView(TableView):
         found = [find(text) or (text, None) for text in texts]
         taken = {name_key(table.names[at]) for at in kept}
         if twice := [name for name, _ in filter(None, map(find, texts)) if name_key(name) in taken]:
-            raise FuzzyKBError(f'"{twice[0]}" is both a column and a test. Rename one of them.')
+            raise ColumnError(f'"{twice[0]}" is both a column and a test. Rename one of them.')
         tests = {name_key(name): name for name, _ in reversed(found) if name and name_key(name) not in taken}
         places = {key: at for at, key in enumerate(tests, len(kept))}
         self._places = np.array([places.get(name_key(name), -1) for name, _ in found])[codes]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, OptionError
 from fuzzykb.history.patient import Measurement, PatientHistory
 from fuzzykb.history.series import Keys, Moments, Series, cells_at
 from fuzzykb.model import Input, RuleBase
@@ -39,7 +39,7 @@ class HistoryColumns(NamedTuple):
         if all(name is None for name in names):
             return None
         if None in names[:2]:
-            raise FuzzyKBError("a history needs both --patient COL and --time COL.")
+            raise OptionError("a history needs both --patient COL and --time COL.")
         return cls(*names)
 
 
@@ -58,7 +58,7 @@ class HistoryTable:
         self._table, self._inputs, self.rows, self.notes = table, model.inputs, table.rows, list[str]()
         self.places = [require_position(table.names, name) for name in columns[:2]]
         if self.places[0] == self.places[1]:
-            raise FuzzyKBError("--patient and --time must be different columns.")
+            raise OptionError("--patient and --time must be different columns.")
         view, options = with_tests_as_columns(table, model, self.places, columns[2:], options, self.notes)
         self._view = view
         view.attrs = stated_attrs(view.names, table.attrs, [model], columns[:2], **options)
@@ -182,7 +182,7 @@ class HistoryTable:
         codes, cells = self._table.cells(self.places[0]).coded()
         rows = np.flatnonzero(np.array([_patient_key(cell) == patient.strip() for cell in cells])[codes])
         if not len(rows):
-            raise FuzzyKBError(f'no patient has "{patient}" in {show(self._table.names[self.places[0]])}.')
+            raise OptionError(f'no patient has "{patient}" in {show(self._table.names[self.places[0]])}.')
         return int(rows[::-1][self._moments.times[rows[::-1]].argmax()])
 
 
@@ -200,8 +200,10 @@ def _patient_numbers(table: TableView, at: int) -> Integers:
     blanks = [number for key, number in numbers.items() if key.lower() in MARKERS]
     if blanks and (is_blank := np.isin(patients, blanks)).any():
         name, row = show(table.names[at]), int(is_blank.argmax()) + 1
-        raise FuzzyKBError(
-            f'row {row:,} has no "{name}", so it belongs to no history. Fill it in or remove it.'
+        raise CellError(
+            f'row {row:,} has no "{name}", so it belongs to no history. Fill it in or remove it.',
+            column=name,
+            row=row,
         )
     return np.asarray(patients, np.int64)
 

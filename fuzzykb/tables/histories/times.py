@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, FuzzyKBError, UnitError
 from fuzzykb.model.cells import MARKERS, Integers, parse_number, plain
 from fuzzykb.model.dates import Moment, Order, order_of, parse_moment
 from fuzzykb.model.names import name_key, show
@@ -39,23 +39,27 @@ def read_times(table: TableView, at: int, unit: str | None) -> Integers:
     try:
         return (_amounts(cells, unit) if unit else _moments(cells))[codes]
     except FuzzyKBError as error:
-        raise FuzzyKBError(f'in the column "{name}", {error}') from None
+        raise CellError(f'in the column "{name}", {error}', column=name) from None
     except _Unreadable as error:
         cell, row = plain(cells[error.args[0]]), int(np.argmax(codes == error.args[0])) + 1
     if cell is None or name_key(cell) in MARKERS:
-        raise FuzzyKBError(
-            f'row {row:,} has no "{name}", so its place in a history is unknown. Fill it in or remove it.'
+        raise CellError(
+            f'row {row:,} has no "{name}", so its place in a history is unknown. Fill it in or remove it.',
+            column=name,
+            row=row,
         )
     advice = "Write it as in 2024-03-31 14:30."
     if not unit and parse_number(name_key(cell)) is not None:
         advice = f"If the column counts hours or days, say so, as in --unit {name}=hours."
-    raise FuzzyKBError(f'"{name}" on row {row:,} is "{show(cell)[:40]}", which is not a time. {advice}')
+    raise CellError(
+        f'"{name}" on row {row:,} is "{show(cell)[:40]}", which is not a time. {advice}', row=row, column=name
+    )
 
 
 def _amounts(cells: Sequence[object], unit: str) -> Integers:
     way = conversion(unit, "ms")
     if way is None:
-        raise FuzzyKBError(f"{unit} is not a unit of time.")
+        raise UnitError(f"{unit} is not a unit of time.")
     values = (plain(cell) for cell in cells)
     numbers = [value if isinstance(value, int | float) else parse_number(name_key(value)) for value in values]
     times = np.array(numbers, float) * way.scale
@@ -82,7 +86,7 @@ def _moments(cells: Sequence[object]) -> Integers:
     for at, (text, (day, _, clock)) in enumerate(zip(texts, parts, strict=True)):
         moments.append(_joined(day_of(day), clock and clock_of(clock)) or _whole(text, order, at))
     if len({moment.offset is None for moment in moments}) > 1:
-        raise FuzzyKBError(
+        raise CellError(
             "some times have a zone and others have none. Give one with all of them, or with none."
         )
     seconds = [m.days * _DAY_SECONDS + (m.seconds or 0) - (m.offset or 0) for m in moments]

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CategoryFinder
 from fuzzykb.model.names import listed, nearest, show
@@ -22,7 +22,7 @@ _MOST_JUDGED = 100
 def require_present(table: TableView, absent: Sequence[Input], spare: list[int]) -> None:
     """An optional test may be absent, unless a column that nothing uses could be it under another name."""
     if needed := [variable for variable in absent if not variable.optional]:
-        raise FuzzyKBError(_lacking(table, needed, [show(table.names[at]) for at in spare]))
+        raise ColumnError(_lacking(table, needed, [show(table.names[at]) for at in spare]))
     samples = {at: table.sample(at) for at in spare[:_MOST_JUDGED]}
     rivals = {
         variable.name: [
@@ -35,7 +35,7 @@ def require_present(table: TableView, absent: Sequence[Input], spare: list[int])
     doubtful = [v for v in absent if any(at not in identifiers for at in rivals[v.name])]
     if doubtful:
         unused = sorted({at for own in rivals.values() for at in own if at not in identifiers})
-        raise FuzzyKBError(_ambiguous(doubtful, [show(table.names[at]) for at in unused]))
+        raise ColumnError(_ambiguous(doubtful, [show(table.names[at]) for at in unused]))
 
 
 def _could_be(variable: Input, table: TableView, at: int, cells: Sequence[object]) -> bool:

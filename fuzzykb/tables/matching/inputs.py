@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, FuzzyKBError, RepeatedInputError, UnitError, UnknownInputError
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.cells import CellReader, Column, State, identity, plain
 from fuzzykb.model.dates import date_text, order_of
@@ -73,9 +73,10 @@ def patient_cells(
     for entry in (table.names[at] for at in spare):
         names = [variable.name for variable in model.inputs]
         if twice := next((own for own in names if name_key(own) == name_key(entry)), None):
-            raise FuzzyKBError(f"{twice} is given twice.")
-        raise FuzzyKBError(
-            f'"{show(entry)}" is not an input of {name}. {suggest(entry, names, "Its inputs are")}'
+            raise RepeatedInputError(f"{twice} is given twice.", column=show(entry))
+        raise UnknownInputError(
+            f'"{show(entry)}" is not an input of {name}. {suggest(entry, names, "Its inputs are")}',
+            column=show(entry),
         )
     return cells_on_row(table, model.inputs, matches, table.first)
 
@@ -142,7 +143,8 @@ def _read_dates(
         order = order_of(cell for cell in coded[1] if isinstance(cell, str))
         return read_coded(CellReader(variable, None, missing, order), *coded)
     except FuzzyKBError as error:
-        raise FuzzyKBError(f'in the column "{show(table.names[match.at])}", {error}') from None
+        column = show(table.names[match.at])
+        raise CellError(f'in the column "{column}", {error}', column=column) from None
 
 
 def with_plain_dates(frame: pd.DataFrame, inputs: Sequence[Input]) -> pd.DataFrame:
@@ -202,7 +204,7 @@ def _rows_by_unit(units: Coded, variable: Input, default: str | None) -> list[tu
         return [(unit or NO_UNIT, rows) for unit, rows in found]
     named = [unit for unit, _ in found if unit]
     if not all(is_same_unit(unit, named[0]) for unit in named):
-        raise FuzzyKBError(
+        raise UnitError(
             f"the table gives {variable.name} in {listed(named, most=4)}, and the rules don't say which they "
             f'mean. Add it to the input, as in unit "{named[0]}".'
         )

@@ -6,14 +6,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
-from fuzzykb.model import Input, RuleBase
+from fuzzykb.errors import CellError, ColumnError
+from fuzzykb.model import Input, Output, RuleBase
 from fuzzykb.model.cells import CellReader, Integers, State, describe, plain
 from fuzzykb.model.names import counted, name_key, show
 from fuzzykb.tables import find_column, read_inputs
 from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.profiling.missing_codes import without_codes
 from fuzzykb.tables.profiling.profiles import profile_column
+
+
+def label_column(frame: pd.DataFrame, model: RuleBase) -> Hashable | None:
+    """The column named like the last output that has one, unless it is empty."""
+    places = (
+        position_of(list(frame.columns), name) for own in reversed(model.outputs) for name in _names(own)
+    )
+    return next(
+        (frame.columns[at] for at in places if at is not None and frame.iloc[:, at].notna().any()), None
+    )
+
+
+def _names(output: Output) -> tuple[str, str]:
+    return output.name, output.name.removeprefix("predicted_")
 
 
 def read_labels(
@@ -23,20 +37,15 @@ def read_labels(
 
     That is the output named like `column`; or without one, the last output that the table has a column for.
     """
-    columns: list[Hashable] = list(frame.columns)
-    names = [[output.name, output.name.removeprefix("predicted_")] for output in model.outputs]
+    column = label_column(frame, model) if column is None else find_column(frame, column)
     if column is None:
-        named = [name for own in reversed(names) for name in own if position_of(columns, name) is not None]
-        if not named:
-            raise FuzzyKBError(
-                f'the table has no column "{names[-1][0]}". Name the labels with --target COL.'
-            )
-        column = named[0]
-    column = find_column(frame, column)
-    at = next((at for at, own in enumerate(names) if name_key(column) in map(name_key, own)), len(names) - 1)
+        name = _names(model.outputs[-1])[0]
+        raise ColumnError(f'the table has no column "{name}" with labels. Name one with --target COL.')
+    named = (at for at, own in enumerate(model.outputs) if name_key(column) in map(name_key, _names(own)))
+    at = next(named, len(model.outputs) - 1)
     output = model.outputs[at]
     if len(output.categories) == 1:
-        raise FuzzyKBError(f"{output.name} has only one class, so there is nothing to measure.")
+        raise ColumnError(f"{output.name} has only one class, so there is nothing to measure.")
     codes = without_codes(profile_column(frame[column], 0), None, [], is_target=True, ask=False).missing
     variable = Input(show(column), output.unit, categories=output.categories, missing=codes)
     values, states = read_inputs(frame[[column]], [variable])[0]
@@ -47,10 +56,14 @@ def read_labels(
         advice = " Give the classes their codes, as in `one of healthy = 0, ill = 1`." * bool(
             output.categories
         )
-        raise FuzzyKBError(f'the label "{show(cell)}" in row {wrong[0] + 1} of "{column}" {problem}.{advice}')
+        raise CellError(
+            f'the label "{show(cell)}" in row {wrong[0] + 1} of "{column}" {problem}.{advice}',
+            column=column,
+            row=int(wrong[0]) + 1,
+        )
     rows = np.flatnonzero(states == State.KNOWN)
     if not len(rows):
-        raise FuzzyKBError(f'"{column}" holds no labels.')
+        raise ColumnError(f'"{column}" holds no labels.', column=column)
     if len(rows) < len(frame):
         notes.append(f'Left out {counted(len(frame) - len(rows), "row")} without a label in "{column}".')
     return at, column, rows, values[rows].astype(np.intp) if output.categories else values[rows]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, UnitError
 from fuzzykb.model import Input
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.tables.columns import ColumnIndex
@@ -75,7 +75,7 @@ def _mapped(table: TableView, variable: Input, at: int) -> Match:
     header = next((h for h in split_header(name) if h.is_plain or _converts(h.unit, variable)), None)
     own, theirs = substance_of(variable), find_substance(header.name if header else name)
     if own and theirs and {own.name, theirs.name} == _UREAS:
-        raise FuzzyKBError(
+        raise UnitError(
             f'{variable.name} measures {own.name}, and "{name}" is {theirs.name}, which weighs differently. '
             f"Let the input measure {theirs.name}, or rename the column."
         )
@@ -105,7 +105,7 @@ def _by_longer_name(table: TableView, variable: Input, spare: list[int], stated:
             found.append(Match(at, headers[0].unit if headers else None))
     if found[1:]:
         names = [f'"{show(table.names[match.at])}"' for match in found]
-        raise FuzzyKBError(f"{variable.name} could be {listed(names, 'or')}. Choose with --column INPUT=COL.")
+        raise ColumnError(f"{variable.name} could be {listed(names, 'or')}. Choose with --column INPUT=COL.")
     return found[0] if found else None
 
 
@@ -137,8 +137,9 @@ def _with_units(
         advice = 'say what the input measures, as in "measures glucose", or convert the column'
         if substance_of(variable):
             advice = "convert the column"
-        raise FuzzyKBError(
+        raise UnitError(
             f"the table gives {show(column)} in {unit}, but the rules need {wanted}, and no conversion is known. "
-            f"If {unit} is a rare spelling, give the usual one with --unit COL=UNIT. Otherwise {advice}."
+            f"If {unit} is a rare spelling, give the usual one with --unit COL=UNIT. Otherwise {advice}.",
+            column=column,
         )
     return match._replace(unit=unit, unit_at=units_at.get(match.at))

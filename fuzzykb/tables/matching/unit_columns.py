@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import UnitError
 from fuzzykb.model import Input
 from fuzzykb.model.cells import identity
 from fuzzykb.model.names import listed, show
@@ -85,18 +85,20 @@ def assign_unit_columns(table: TableView, spare: list[int], inputs: Mapping[int,
         elif others:
             rivals = [left] if has_rival or not is_free else []
             names = [show(table.names[at]) for at in (*others, *rivals)]
-            raise FuzzyKBError(
+            raise UnitError(
                 f'the column "{show(table.names[column.at])}" holds units, which could be those of '
-                f'{listed(names, "or")}. Name it for its column, as in "{names[0]} unit".'
+                f'{listed(names, "or")}. Name it for its column, as in "{names[0]} unit".',
+                column=show(table.names[column.at]),
             )
         elif left in inputs and any(map(looks_like_unit, column.units)):
             owned.setdefault(left, column.at)  # its cells will be refused
         elif (
             not has_rival and not any(map(is_clear_unit, column.units)) and any(map(unit_of, inputs.values()))
         ):
-            raise FuzzyKBError(
+            raise UnitError(
                 f'the column "{show(table.names[column.at])}" holds {column.units[0]}, which is not a known unit. '
-                "Give its usual spelling, as in mmol/L."
+                "Give its usual spelling, as in mmol/L.",
+                column=show(table.names[column.at]),
             )
     return owned
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, LimitError, OptionError
 from fuzzykb.model import Category, Label
 from fuzzykb.model.cells import CategoryFinder, identity, plain
 from fuzzykb.model.names import listed, name_key, printable, show, tidy
@@ -35,8 +35,9 @@ def categories_of(column: ColumnProfile, target: bool = False) -> tuple[Category
     """In a pandas Categorical's order, or else sorted: numbers first."""
     count = column.distinct
     if count > MOST_CATEGORIES:
-        raise FuzzyKBError(
-            f'"{column.name}" has {count:,} different values; the limit for categories is {MOST_CATEGORIES:,}'
+        raise LimitError(
+            f'"{column.name}" has {count:,} different values; the limit for categories is {MOST_CATEGORIES:,}',
+            column=column.name,
         )
     labels = _number_labels(column, target)
     if not holds_numbers(column) or "categorical" in column.asked:
@@ -78,9 +79,10 @@ def _dash_is_category(column: ColumnProfile, labels: list[Label], target: bool) 
         return True
     if rows < max(3, _LEAST_DASHES * len(column.numbers)):
         return False
-    raise FuzzyKBError(
+    raise ColumnError(
         f'{rows:,} rows have "-" for "{column.name}". If that is a class, use {flag("keep", column.name)}. '
-        f"If those rows have no label, use {flag('missing', f'{column.name}=-')}."
+        f"If those rows have no label, use {flag('missing', f'{column.name}=-')}.",
+        column=column.name,
     )
 
 
@@ -179,12 +181,12 @@ def _with_words(column: ColumnProfile, labels: list[Label], target: bool) -> tup
     if not matched or (strays and any(c.code is None and not isinstance(c.label, str) for c in categories)):
         values = listed([show(label) for label in labels])
         named = f"{listed(strays)}, which is no value" if matched else "no value"
-        raise FuzzyKBError(f'--words names {named} of "{column.name}", whose values are {values}')
+        raise OptionError(f'--words names {named} of "{column.name}", whose values are {values}')
     worded = {name_key(category.label) for category in categories if category.code is not None}
     categories = [c for c in categories if c.code is not None or name_key(c.label) not in worded]
     keys = [name_key(name) for c in categories for name in (c.label, c.code) if name is not None]
     if len(set(keys)) < len(keys) or "" in keys:
-        raise FuzzyKBError(f'--words must give each value of "{column.name}" a word of its own')
+        raise OptionError(f'--words must give each value of "{column.name}" a word of its own')
     return tuple(categories)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, LearningError
 from fuzzykb.model import Input, Variable
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import counted, listed
@@ -41,10 +41,10 @@ _WANTED = {"keep", "numeric", "categorical", "zero-missing", "zero-real"}
 LeftOut = dict[Kind, list[str]]
 
 
-class NoInputs(FuzzyKBError):
+class NoInputs(LearningError):
     def __init__(self, target: str, reasons: tuple[str, ...]) -> None:
-        super().__init__(target, reasons)
-        self.reasons = reasons
+        super().__init__(target, column=target)
+        self.args, self.reasons = (target, reasons), reasons  # pickle makes it again from `args`
 
     def __str__(self) -> str:
         return " ".join([f'no column is left to predict "{self.args[0]}" from.', *self.reasons])
@@ -88,7 +88,7 @@ def prepare(
     group = stated_group(columns, options.group)
     others = [column for column in columns if column is not group]
     if group and ("keep" in group.asked or group is stated_group(columns, options.target)):
-        raise FuzzyKBError(
+        raise ColumnError(
             f'"{group.name}" says whose each row is, so it can be neither an input nor the target.'
         )
     labels, choice = choose([column for column in others if not column.is_feature], options)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import Input, Label
 from fuzzykb.model.cells import Column, Floats, State, describe, plain
 from fuzzykb.model.names import counted, listed, printable, show, tidy
@@ -119,8 +119,9 @@ def _with_codes(missing: tuple[Label, ...], column: ColumnProfile) -> tuple[Labe
 
 def _numeric(column: ColumnProfile, guessed: bool) -> Input:
     if not len(column.levels):
-        raise FuzzyKBError(
-            f'"{column.name}" holds no numbers, so {flag("numeric", column.name)} can\'t apply'
+        raise ColumnError(
+            f'"{column.name}" holds no numbers, so {flag("numeric", column.name)} can\'t apply',
+            column=column.name,
         )
     zero_missing = guessed or "zero-missing" in column.asked
     low, high = generous_range(column.ordered, zero_missing or 0 in column.missing)

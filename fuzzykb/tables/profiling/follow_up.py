@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import Variable
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.positive import positive_class, says_absent
@@ -136,9 +136,10 @@ def _is_follow_up(column: ColumnProfile, labels: ColumnProfile, target: Variable
         return False
     if _NAMELESS.fullmatch(words):
         return True
-    raise FuzzyKBError(
+    raise ColumnError(
         f'"{column.name}" behaves like a follow-up time, which would give "{target.name}" away. If it is one, use '
-        f"{flag('ignore', column.name)}. If it is known before the outcome, use {flag('keep', column.name)}."
+        f"{flag('ignore', column.name)}. If it is known before the outcome, use {flag('keep', column.name)}.",
+        column=column.name,
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.model import Input
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import counted
@@ -25,7 +25,7 @@ def feature_columns(columns: list[ColumnProfile]) -> list[ColumnProfile]:
         if column.name not in (FILE, SOURCE)
     ]
     if all(column.is_feature for column in kept):
-        raise FuzzyKBError(
+        raise LearningError(
             "the images have no labels. Put each class in a subfolder, or give a CSV of file and label."
         )
     return kept
@@ -39,7 +39,7 @@ def readable(
     if not kept.all():
         notes.append(f"Left out {counted(int((~kept).sum()), 'unreadable image')}.")
     if len(np.unique(y[kept])) < min(len(np.unique(y)), _FEW_LABELS):
-        raise FuzzyKBError("no image can be read for one of the labels.")
+        raise LearningError("no image can be read for one of the labels.")
     return np.asarray(kept)
 
 

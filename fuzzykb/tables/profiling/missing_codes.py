@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import Label
 from fuzzykb.model.cells import Floats, identity
 from fuzzykb.model.names import counted, listed, show
@@ -62,9 +62,10 @@ def without_codes(
             counted(int((column.numbers == ceiling).sum()), "row"),
             f"{column.name}={show(ceiling)}",
         )
-        raise FuzzyKBError(
+        raise ColumnError(
             f'"{column.name}" ends on {show(ceiling)} in {rows}, which may be a code for missing or the top of its '
-            f"scale. Say which: {flag('missing', choice)}, or {flag('missing', f'{column.name}=none')}."
+            f"scale. Say which: {flag('missing', choice)}, or {flag('missing', f'{column.name}=none')}.",
+            column=column.name,
         )
     if codes:
         notes.append(

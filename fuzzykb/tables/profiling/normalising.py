@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError, UnitError
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State, identity, plain
 from fuzzykb.model.names import name_key, show
@@ -77,12 +77,12 @@ class _Normaliser:
     def rename(self) -> None:
         for name, column in self._stated.columns.values():
             if column is None:
-                raise FuzzyKBError(
+                raise OptionError(
                     f"--column {name}= is for rules that exist. --ignore COL leaves a column out."
                 )
             at = self._index.require(column)
             if self.names[at] != self._view.names[at]:
-                raise FuzzyKBError(f'--column gives "{column}" two names.')
+                raise OptionError(f'--column gives "{column}" two names.')
             self.names[at] = name
             if unit := self._units.get(at) or unit_within(column):
                 self._units[at] = unit
@@ -113,7 +113,7 @@ class _Normaliser:
         if len(suited) == 1:
             return suited[0]
         if len(set(column.units)) > 1 and column.at not in self.as_written:
-            raise FuzzyKBError(
+            raise UnitError(
                 f'the column "{names[column.at]}" holds units, but it is not clear whose. Name it for its column, '
                 f'as in "{names[suited[0]] if suited else "glucose"} unit", or use {flag("ignore", names[column.at])}.'
             )

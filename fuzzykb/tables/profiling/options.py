@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model.names import Label
 
 _COLUMN_LISTS = ("ignore", "keep", "zero_missing", "zero_real", "numeric", "categorical")
@@ -39,15 +39,15 @@ class TableOptions:
             if isinstance(column := getattr(self, name), str | int):  # one column needs no list
                 object.__setattr__(self, name, [column])
         if not isinstance(self.units, Mapping) or not all(isinstance(u, str) for u in self.units.values()):
-            raise FuzzyKBError('units maps columns to text, as in {"Glucose": "mg/dL"}')
+            raise OptionError('units maps columns to text, as in {"Glucose": "mg/dL"}')
         if not isinstance(self.words, Mapping) or not all(
             isinstance(w, Mapping) for w in self.words.values()
         ):
-            raise FuzzyKBError(
+            raise OptionError(
                 'words maps columns to their codes, as in {"Outcome": {0: "healthy", 1: "diabetic"}}'
             )
         if not isinstance(self.missing, Mapping):
-            raise FuzzyKBError('missing maps columns to their codes, as in {"BMI": [777, 999]}')
+            raise OptionError('missing maps columns to their codes, as in {"BMI": [777, 999]}')
         lists = {name: [c] if isinstance(c, str | Real) else list(c) for name, c in self.missing.items()}
         object.__setattr__(self, "missing", lists)
 

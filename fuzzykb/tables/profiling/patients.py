@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError
 from fuzzykb.model.names import counted, listed
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.columns import name_words, require_position
@@ -129,8 +129,9 @@ def find_patients(
     Rows are one patient's if they share a key, or are copies in `described` and the labels.
     """
     if options.group is not None and (blanks := int((value_codes(keys[0]) == 0).sum())):
-        raise FuzzyKBError(
-            f'"{keys[0].name}" is empty in {counted(blanks, "row")}, so it can\'t say whose they are.'
+        raise CellError(
+            f'"{keys[0].name}" is empty in {counted(blanks, "row")}, so it can\'t say whose they are.',
+            column=keys[0].name,
         )
     if options.split_repeats:
         keys, described = keys if options.group is not None else [], []

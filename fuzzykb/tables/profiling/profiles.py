@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model import Input, Label
 from fuzzykb.model.cells import MARKERS, CellReader, Column, Floats, identity, plain
 from fuzzykb.model.names import show, tidy
@@ -208,7 +208,7 @@ def profile_table(frame: pd.DataFrame, options: TableOptions) -> list[ColumnProf
     for column, given in zip(columns, asked, strict=True):
         for pair in filter(given.issuperset, _OPPOSITES):
             first, second = (flag(option, column_name(column)) for option in pair)
-            raise FuzzyKBError(f"{first} and {second} contradict each other")
+            raise OptionError(f"{first} and {second} contradict each other")
     missing: list[list[Label]] = [[] for _ in columns]
     for name, codes in options.missing.items():
         at = require_position(columns, name)
@@ -219,7 +219,7 @@ def profile_table(frame: pd.DataFrame, options: TableOptions) -> list[ColumnProf
             asked[at].add("no-codes")
         if "zero-real" in asked[at] and 0 in map(identity, missing[at]):
             said = flag("missing", f"{show(name)}=0"), flag("zero-real", show(name))
-            raise FuzzyKBError(f"{said[0]} and {said[1]} contradict each other")
+            raise OptionError(f"{said[0]} and {said[1]} contradict each other")
     profiles = [
         profile_column(
             series, at, units.get(at) or None, code_words=words.get(at, {}), asked=frozenset(asked[at])

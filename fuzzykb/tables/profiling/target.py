@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import Category, Input, Variable
 from fuzzykb.model.cells import Floats, State
 from fuzzykb.model.names import RESULT_COLUMNS, counted, listed, name_key, show
@@ -42,7 +42,7 @@ def choose_target(frame: pd.DataFrame, options: TableOptions = NO_TABLE_OPTIONS)
 
 def choose(columns: list[ColumnProfile], options: TableOptions) -> TargetChoice:
     if not columns or not len(columns[0].numbers):
-        raise FuzzyKBError("the table has no rows to learn from")
+        raise ColumnError("the table has no rows to learn from")
     if options.target is None:
         column, reason = _guess([column for column in columns if "ignore" not in column.asked])
         return TargetChoice(
@@ -50,7 +50,10 @@ def choose(columns: list[ColumnProfile], options: TableOptions) -> TargetChoice:
         )
     column = columns[require_position([column.column for column in columns], options.target)]
     if "ignore" in column.asked:
-        raise FuzzyKBError(f'"{column.name}" is the target, so {flag("ignore", column.name)} can\'t apply')
+        raise ColumnError(
+            f'"{column.name}" is the target, so {flag("ignore", column.name)} can\'t apply',
+            column=column.name,
+        )
     return TargetChoice(column)
 
 
@@ -59,32 +62,37 @@ def require_plain_na(column: ColumnProfile, others: list[ColumnProfile]) -> None
     if column.asked & {"keep", "categorical"} or not may_mean_na(column):
         return
     if all(other.filled == len(other.numbers) for other in others):
-        raise FuzzyKBError(
+        raise ColumnError(
             f'{column.texts["na"].rows:,} rows have "NA" for "{column.name}". If that is a class, use '
-            f"{flag('keep', column.name)}. If those rows have no label, use {flag('missing', f'{column.name}=NA')}."
+            f"{flag('keep', column.name)}. If those rows have no label, use {flag('missing', f'{column.name}=NA')}.",
+            column=column.name,
         )
 
 
 def read_target(column: ColumnProfile, others: list[str], notes: list[str]) -> tuple[Variable, Floats]:
     """The target, and each row's class position or value: NaN for a row without a label."""
     if kind_of(column) == Kind.EMPTY or ("numeric" in column.asked and not len(column.levels)):
-        raise FuzzyKBError(f'the target "{column.name}" has no {"numbers" if column.words else "values"}')
+        raise ColumnError(
+            f'the target "{column.name}" has no {"numbers" if column.words else "values"}', column=column.name
+        )
     numeric = _is_numeric(column)
     distinct = column.distinct
     if not numeric and not column.asked & {"categorical", "keep"} and _too_varied(column, distinct):
-        raise FuzzyKBError(
+        raise ColumnError(
             f'the target "{column.name}" has {distinct:,} different values, too many to be classes. '
-            f"Choose another with --target COL, or insist with {flag('categorical', column.name)}."
+            f"Choose another with --target COL, or insist with {flag('categorical', column.name)}.",
+            column=column.name,
         )
     categories = () if numeric else categories_of(column, target=True)
     missing = (0,) if "zero-missing" in column.asked else ()
     categories = tuple(category for category in categories if category.value not in missing)
     if len(column.levels if numeric else categories) < 2:
         only = [show(category.label) for category in categories] or [show(n) for n in column.levels.tolist()]
-        raise FuzzyKBError(
+        raise ColumnError(
             f'the target "{column.name}" has only one value{"".join(f", {v}" for v in only[:1])}. '
             "Learning needs at least two classes or values; --target COL chooses another column."
-            + _marker_advice(column, categories)
+            + _marker_advice(column, categories),
+            column=column.name,
         )
     values, states = column.read(Input(column.name, column.unit, categories=categories, missing=missing))
     if states is not None and states.any():
@@ -143,7 +151,7 @@ def _too_varied(column: ColumnProfile, distinct: int) -> bool:
 def _guess(columns: list[ColumnProfile]) -> tuple[ColumnProfile, str]:
     columns = [column for column in columns if column.words or len(column.levels) or _named(column)]
     if not columns:
-        raise FuzzyKBError("the table has no column left to predict")
+        raise ColumnError("the table has no column left to predict")
     # A few stray cells beside a table are no column to predict.
     columns = [c for c in columns if c.filled > _STRAY_SHARE * len(c.numbers) or _named(c)] or columns
     last = columns[-1]
@@ -171,7 +179,7 @@ def _guess(columns: list[ColumnProfile]) -> tuple[ColumnProfile, str]:
             return last, "it is the last column"
     likely = list(dict.fromkeys([*named, *([last] if last in usable else []), *reversed(classes)]))[:4]
     choices = listed([flag("target", column.name) for column in likely], "or") or "--target COL"
-    raise FuzzyKBError(f"it is not clear which column to predict. Name it, as in {choices}.")
+    raise ColumnError(f"it is not clear which column to predict. Name it, as in {choices}.")
 
 
 def _named(column: ColumnProfile) -> bool:

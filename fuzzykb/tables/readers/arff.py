@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import TableError
 from fuzzykb.model.names import tidy
 from fuzzykb.tables.readers.grid import Grid, Record, TableSource, gather
 
@@ -32,7 +32,9 @@ def read_arff(text: str, source: TableSource) -> Grid:
         elif line.lower().startswith("@data") and names:
             names = source.given_names(len(names)) if source.options.columns else names
             return gather(_records(lines, len(names), source), names, source)
-    raise FuzzyKBError(f"{source.name} starts as an ARFF file, but lacks its @attribute or @data lines")
+    raise TableError(
+        f"{source.name} starts as an ARFF file, but lacks its @attribute or @data lines", file=source.name
+    )
 
 
 def _records(lines: Iterator[tuple[int, str]], width: int, source: TableSource) -> Iterator[Record]:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import TableError
 
 # What such a cell is read as. Like an error, it is no number and no gap.
 NO_VALUE = "#FORMULA!"
@@ -17,7 +17,7 @@ _BARE_OPEN_FORMULA = rb"<table:table-cell(?![^<>]*value-type)[^<>]* table:formul
 def uncomputed_cells(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[int, int]]:
     """Rows and columns from 0. A program that writes a formula, unlike a spreadsheet, doesn't work it out."""
     if "content.xml" in archive.namelist() and re.search(_BARE_OPEN_FORMULA, archive.read("content.xml")):
-        raise FuzzyKBError(f"the workbook has a formula with no stored value. {ADVICE}")
+        raise TableError(f"the workbook has a formula with no stored value. {ADVICE}")
     if "xl/workbook.xml" not in archive.namelist():
         return
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, OptionError, TableError
 from fuzzykb.model.cells import plain
 from fuzzykb.model.names import counted, listed, show, tidy
 from fuzzykb.tables.readers.read_options import ReadOptions
@@ -45,15 +45,16 @@ class TableSource:
         return f"{self.line_word}{'s' if len(numbers) > 1 else ''} {listed(list(map(str, numbers)), most=5)}"
 
     def error(self, line: int, message: str) -> FuzzyKBError:
-        return FuzzyKBError(f"{self.name}, {self.line_word} {line}: {message}")
+        return TableError(f"{self.name}, {self.line_word} {line}: {message}", file=self.name, line=line)
 
     def given_names(self, count: int) -> list[str]:
         """The names from `--columns`, for a table with this many columns."""
         names = [tidy(name) for name in self.options.columns]
         if len(names) != count:
-            raise FuzzyKBError(
+            raise OptionError(
                 f"--columns gives {counted(len(names), 'name')}, "
-                f"but {self.name} has {counted(count, 'column')}"
+                f"but {self.name} has {counted(count, 'column')}",
+                file=self.name,
             )
         return names
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import TableError
 from fuzzykb.model.cells import MARKERS
 from fuzzykb.model.names import name_key, tidy
 from fuzzykb.tables.readers.grid import Record, TableSource, extent
@@ -68,7 +68,7 @@ def find_layout(head: list[Record], source: TableSource) -> Layout:
         if extent(fields)
     ]
     if not rows:
-        raise FuzzyKBError(f"{source.name} is empty")
+        raise TableError(f"{source.name} is empty", file=source.name)
     body = rows[len(rows) // 2 :]
     width = Counter(extent(row.fields) for row in body).most_common(1)[0][0]
     # Units, and the header of a second export, could outvote very few patients.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError
 from fuzzykb.model.names import tidy
 from fuzzykb.tables.readers.grid import MOST_CELLS, Grid, TableSource, gather, stored_text
 
@@ -27,10 +27,12 @@ def read_json(text: str, source: TableSource) -> Grid:
     try:
         patients = [(line, dict(_cells(patient, ""))) for line, patient in _objects(text, source)]
     except RecursionError:
-        raise FuzzyKBError(f"{source.name} is nested too deeply to be a table.") from None
+        raise LimitError(f"{source.name} is nested too deeply to be a table.", file=source.name) from None
     keys = list(dict.fromkeys(key for _, cells in patients for key in cells))
     if len(keys) * len(patients) > MOST_CELLS:
-        raise FuzzyKBError(f"{source.name} has more than {MOST_CELLS:,} cells. Save it as CSV or Parquet.")
+        raise LimitError(
+            f"{source.name} has more than {MOST_CELLS:,} cells. Save it as CSV or Parquet.", file=source.name
+        )
     # Half of an escaped character can't be stored or printed.
     clean = (lambda cell: cell.encode(errors="replace").decode()) if _SURROGATE.search(text) else str
     names = source.given_names(len(keys)) if source.options.columns else [tidy(clean(key)) for key in keys]

@@ -6,7 +6,7 @@ from typing import IO
 import pandas as pd
 import pyarrow as pa
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, TableError
 from fuzzykb.tables.columns import column_name, require_distinct
 from fuzzykb.tables.readers.grid import TableSource
 
@@ -33,7 +33,7 @@ def read_parquet(stream: IO[bytes], source: TableSource, whole: bool) -> Iterato
     except FuzzyKBError:
         raise
     except (pa.ArrowException, OSError, ValueError):
-        raise FuzzyKBError(f"{source.name} is a damaged or unfinished Parquet file") from None
+        raise TableError(f"{source.name} is a damaged or unfinished Parquet file", file=source.name) from None
 
 
 def _with_names(frame: pd.DataFrame, source: TableSource) -> pd.DataFrame:

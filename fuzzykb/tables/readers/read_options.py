@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if isinstance(self.columns, Mapping):
-            raise FuzzyKBError(
+            raise OptionError(
                 "read_table's columns are a list of names for a file without a header. "
                 "To map inputs to columns, give columns= to predict, learn or evaluate."
             )
@@ -25,11 +25,9 @@ class ReadOptions:
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
-            raise FuzzyKBError(
-                f'"{self.encoding}" is not an encoding, as cp1251 and shift_jis are.'
-            ) from None
+            raise OptionError(f'"{self.encoding}" is not an encoding, as cp1251 and shift_jis are.') from None
         if self.decimal not in (None, ".", ","):
-            raise FuzzyKBError(f'--decimal takes "." or ",", not "{self.decimal}"')
+            raise OptionError(f'--decimal takes "." or ",", not "{self.decimal}"')
 
 
 NO_READ_OPTIONS = ReadOptions()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError, OptionError, TableError
 from fuzzykb.files import FilePath, reading
 from fuzzykb.tables.matching.inputs import view_of
 from fuzzykb.tables.readers.arff import is_arff, read_arff
@@ -72,9 +72,11 @@ def read_pieces(
                     notes, source.notes, rows = tuple(source.notes), [], rows + table.rows
                     yield table, notes
         except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise FuzzyKBError(f"{source.name} is a damaged or unfinished gzip file") from None
+            raise TableError(
+                f"{source.name} is a damaged or unfinished gzip file", file=source.name
+            ) from None
     if not rows:
-        raise FuzzyKBError(f"{source.name} has column names but no rows")
+        raise TableError(f"{source.name} has column names but no rows", file=source.name)
 
 
 def _name_of(path: FilePath) -> str:
@@ -93,7 +95,7 @@ def _read_tables(file: BinaryIO, source: TableSource, whole: bool) -> Iterator[T
 
         yield to_table(read_workbook(_rest(head, stream, source), source), source)
     elif source.options.sheet is not None:
-        raise FuzzyKBError(f"{source.name} is not a workbook, so --sheet can't apply")
+        raise OptionError(f"{source.name} is not a workbook, so --sheet can't apply", file=source.name)
     elif head.startswith(b"PAR1") and b"\0" in head:
         from fuzzykb.tables.readers.parquet import read_parquet
 
@@ -162,7 +164,7 @@ def _as_text(data: bytes, source: TableSource) -> str:
     del data
     controls = sum(letter < " " and letter not in "\0\t\n\r\x1a\x1b" for letter in text[:2000])
     if controls > 10 or _OTHER_TEXT.match(text):
-        raise FuzzyKBError(f"{source.name} is not a table. Save it as CSV, Excel or Parquet.")
+        raise TableError(f"{source.name} is not a table. Save it as CSV, Excel or Parquet.", file=source.name)
     if "\0" in text or "\r" in text:
         text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     return text.removesuffix("\x1a")
@@ -173,13 +175,16 @@ def _decoded(data: bytes, source: TableSource) -> str:
         try:
             return data.decode(encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError):
-            raise FuzzyKBError(f"{source.name} is not text in the encoding {encoding}.") from None
+            raise TableError(
+                f"{source.name} is not text in the encoding {encoding}.", file=source.name
+            ) from None
     text, encoding = decode(data) or ("", None)
     is_western = encoding == "cp1252" and not text.isascii()
     if encoding is None or (is_western and _FOREIGN_WORD.search(text)):
-        raise FuzzyKBError(
+        raise TableError(
             f"{source.name} is not a table in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its "
-            "encoding, as in --encoding cp1251 for Cyrillic."
+            "encoding, as in --encoding cp1251 for Cyrillic.",
+            file=source.name,
         )
     if is_western:
         source.notes.append("Read the text as Windows-1252, since it is not UTF-8. --encoding names another.")
@@ -190,8 +195,9 @@ def _rest(head: bytes, stream: io.BufferedIOBase, source: TableSource) -> bytes:
     held = io.BytesIO()
     while head:
         if held.tell() + len(head) > MOST_HELD_BYTES:
-            raise FuzzyKBError(
-                f"{source.name} holds or unpacks to more than {MOST_HELD_BYTES:,} bytes. Split it."
+            raise LimitError(
+                f"{source.name} holds or unpacks to more than {MOST_HELD_BYTES:,} bytes. Split it.",
+                file=source.name,
             )
         held.write(head)
         head = stream.read(PIECE_BYTES)

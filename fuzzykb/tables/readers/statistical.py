@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import TableError
 from fuzzykb.model.cells import plain
 from fuzzykb.model.names import Label, name_key, tidy
 from fuzzykb.tables.arrays import as_numbers
@@ -31,7 +31,9 @@ def read_statistical(data: bytes, kind: str, source: TableSource) -> pd.DataFram
         frame, about = getattr(pyreadstat, f"read_{kind}")(io.BytesIO(data), **_options(kind, source))
         labels = about.variable_value_labels or _catalogue_labels(about, kind, source)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise FuzzyKBError(f"{source.name} is damaged, or needs --encoding: {error}") from None
+        raise TableError(
+            f"{source.name} is damaged, or needs --encoding: {error}", file=source.name
+        ) from None
     names = source.given_names(frame.shape[1]) if source.options.columns else [tidy(n) for n in frame.columns]
     require_distinct(names, source.name)
     columns, units, codes = {}, {}, {}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import listed, name_key
 from fuzzykb.tables import Dataset, TableOptions, prepare
@@ -43,7 +43,7 @@ def prepare_timed(
     event, *timing = follow_up.columns
     own = set(map(name_key, follow_up.columns))
     if kept := [name for name in options.keep if name_key(name) in own - {name_key(event)}]:
-        raise FuzzyKBError(f'"{kept[0]}" is the follow-up, so it can be no input.')
+        raise ColumnError(f'"{kept[0]}" is the follow-up, so it can be no input.')
     frame, labels = frame.copy(deep=False), _labels(follow_up)
     frame[event] = labels
     options = replace(
@@ -65,7 +65,7 @@ def _labels(follow_up: FollowUp) -> Floats:
     """The event; or where nobody is censored, whether it came early."""
     times, known = follow_up.times, ~np.isnan(follow_up.times)
     if len(np.unique(times[known])) < 2:
-        raise FuzzyKBError("every row has the same follow-up time. For a plain yes or no, use --target COL.")
+        raise ColumnError("every row has the same follow-up time. For a plain yes or no, use --target COL.")
     labels = follow_up.happened
     if labels[known].all() or not labels[known].any():
         labels = times < max(np.median(times[known]), np.nextafter(times[known].min(), np.inf))

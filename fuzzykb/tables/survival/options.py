@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model.events import Event
 from fuzzykb.model.names import Label, name_key, show
 from fuzzykb.tables.columns import position_of
@@ -61,7 +61,7 @@ def _time_columns(given: Any, columns: Sequence[Hashable]) -> tuple[Hashable, ..
     if len(names) == 1 and isinstance(names[0], str) and position_of(columns, names[0]) is None:
         names = tuple(name.strip() for name in names[0].split(","))
     if len(names) > 2:
-        raise FuzzyKBError("--time takes the follow-up time, or two dates, as in --time diagnosed,last_seen.")
+        raise OptionError("--time takes the follow-up time, or two dates, as in --time diagnosed,last_seen.")
     return names
 
 
@@ -70,7 +70,7 @@ def _event_codes(given: Any, columns: Sequence[Hashable]) -> tuple[Hashable | No
         [(column, codes)] = given.items()
         return column, tuple(codes_in(codes))
     if not isinstance(given, Hashable):
-        raise FuzzyKBError('event is one column, perhaps with its codes, as in {"status": [1, 2]}.')
+        raise OptionError('event is one column, perhaps with its codes, as in {"status": [1, 2]}.')
     if isinstance(given, str) and "=" in given and position_of(columns, given) is None:
         column, _, codes = given.rpartition("=")
         return column.strip(), tuple(codes_in([code.strip() for code in codes.split(",")]))
@@ -80,5 +80,5 @@ def _event_codes(given: Any, columns: Sequence[Hashable]) -> tuple[Hashable | No
 def _horizons(given: Any) -> tuple[float, ...]:
     for horizon in _listed(given):
         if isinstance(horizon, bool) or not (isinstance(horizon, Real) and 0 < float(horizon) < math.inf):
-            raise FuzzyKBError(f"a horizon is a time of more than 0, not {show(horizon)}.")
+            raise OptionError(f"a horizon is a time of more than 0, not {show(horizon)}.")
     return tuple(dict.fromkeys(map(float, _listed(given))))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, ColumnError, OptionError
 from fuzzykb.model import Category, Input
 from fuzzykb.model.cells import Bools, CategoryFinder, Floats, State, plain
 from fuzzykb.model.events import DAYS_IN, Event
@@ -59,11 +59,11 @@ def read_follow_up(
 ) -> FollowUp:
     """`stated` may have `units` and `missing` for the table's columns."""
     if options.event is None:
-        raise FuzzyKBError("name the column that says whose follow-up ended in the event: --event COL.")
+        raise ColumnError("name the column that says whose follow-up ended in the event: --event COL.")
     column = find_column(frame, options.event)
     timing = tuple(find_column(frame, name) for name in options.time) or _named_time(frame, notes)
     if len({column, *timing}) <= len(timing):
-        raise FuzzyKBError("--time and --event name the same column twice.")
+        raise OptionError("--time and --event name the same column twice.")
     known = Statements.of(frame.attrs)
     units = {**known.units, **{name_key(name): unit for name, unit in (stated.get("units") or {}).items()}}
     given = {name_key(name): codes_in(codes) for name, codes in (stated.get("missing") or {}).items()}
@@ -76,7 +76,10 @@ def read_follow_up(
     if len(wrong := np.flatnonzero(times < 0)):
         problem = f'"{timing[-1]}" comes before "{timing[0]}"' if timing[1:] else f'"{timing[0]}" is negative'
         advice = "Name the earlier date first." if timing[1:] else "--missing COL=CODE names a missing code."
-        raise FuzzyKBError(f"{problem} in {counted(len(wrong), 'row')}, such as row {wrong[0] + 1}. {advice}")
+        raise ColumnError(
+            f"{problem} in {counted(len(wrong), 'row')}, such as row {wrong[0] + 1}. {advice}",
+            row=int(wrong[0]) + 1,
+        )
     is_days = bool(timing[1:]) or frame[timing[0]].dtype.kind == "m"
     unit = "days" if is_days else _unit_of(timing[0], units.get(name_key(timing[0])))
     if unit and options.unit and unit != options.unit:
@@ -91,14 +94,14 @@ def read_follow_up(
 def _named_time(frame: pd.DataFrame, notes: list[str]) -> tuple[Hashable]:
     found = [name for name, series in frame.items() if is_named_follow_up(profile_column(series, 0))]
     if len(found) != 1:
-        raise FuzzyKBError("name the follow-up time with --time COL, or its two dates with --time START,END.")
+        raise ColumnError("name the follow-up time with --time COL, or its two dates with --time START,END.")
     notes.append(f'Took "{found[0]}" as the follow-up time. --time COL chooses another.')
     return (found[0],)
 
 
 def _unit_of(column: Hashable, stated: str | None) -> str | None:
     if stated and name_key(stated) not in _UNIT_WORDS:
-        raise FuzzyKBError(f'the follow-up can be in {listed(list(DAYS_IN), "or")}, not in "{stated}".')
+        raise ColumnError(f'the follow-up can be in {listed(list(DAYS_IN), "or")}, not in "{stated}".')
     if stated:
         return _UNIT_WORDS[name_key(stated)]
     words = name_words(column_name(column)).split()
@@ -119,9 +122,11 @@ def _numbers(frame: pd.DataFrame, column: Hashable, is_date: bool, missing: Any)
     ):
         cell = show(plain(alone[column].iloc[wrong[0]]))
         advice = "" if is_date else " Two dates go together, as in --time START,END."
-        raise FuzzyKBError(
+        raise CellError(
             f'"{cell}" in row {wrong[0] + 1} of "{column}" is not a {"date" if is_date else "number"}. '
-            f"If it means unknown, use {flag('missing', f'{column}={cell}')}.{advice}"
+            f"If it means unknown, use {flag('missing', f'{column}={cell}')}.{advice}",
+            column=column,
+            row=int(wrong[0]) + 1,
         )
     return values
 
@@ -131,7 +136,9 @@ def _outcomes(
 ) -> tuple[Floats, tuple[Label, ...]]:
     """By row 1, 0 or NaN; and the codes of the event, unless those of a plain yes or no."""
     if not 0 < column.distinct <= _MOST_CODES:
-        raise FuzzyKBError(f'"{column.name}" has {counted(column.distinct, "value")}, so it is no event.')
+        raise ColumnError(
+            f'"{column.name}" has {counted(column.distinct, "value")}, so it is no event.', column=column.name
+        )
     words = [word for key, word in column.texts.items() if key in column.words or key == "none"]
     labels = [*map(number_label, column.levels.tolist()), *(word.label for word in words)]
     categories = tuple(map(Category, labels))
@@ -141,7 +148,7 @@ def _outcomes(
         if None in found:
             code = given[found.index(None)]
             advice = suggest(code, labels, "Its codes are")
-            raise FuzzyKBError(f'no row has "{show(code)}" for "{column.name}". {advice}')
+            raise ColumnError(f'no row has "{show(code)}" for "{column.name}". {advice}', column=column.name)
         chosen = sorted({at for at in found if at is not None})
     else:
         chosen = _plain_event(column.name, labels)
@@ -166,12 +173,12 @@ def _plain_event(name: str, labels: list[Label]) -> list[int]:
     if is_bare and _MAY_BE_REVERSED.search(name.lower()):
         problem = f'"{name}" has {codes}, and by its name either could be the event'
     elif not chosen:
-        raise FuzzyKBError(f'no row of "{name}" has the event: it has only {codes}.')
+        raise ColumnError(f'no row of "{name}" has the event: it has only {codes}.')
     elif len(chosen) == 1 and len(labels) <= 2:
         return chosen
     else:
         problem = f'"{name}" has the codes {codes}'
-    raise FuzzyKBError(
+    raise ColumnError(
         f"{problem}. Say which are the event, as in {flag('event', f'{name}={show(labels[-1])}')}. The others then "
         "count as censored, unless --missing names them as unknown."
     )
@@ -181,15 +188,16 @@ def _require_most_rows(times: Floats, outcomes: Floats, event: Event, notes: lis
     timing, has_time = listed([f'"{name}"' for name in event.timed_by], "or"), ~np.isnan(times)
     for own, whose in ((outcomes == 1, "with the event"), (outcomes == 0, "without the event")):
         if own.any() and has_time[own].mean() <= _MOST_LEFT_OUT:
-            raise FuzzyKBError(
+            raise CellError(
                 f"{timing} is blank for {np.count_nonzero(~has_time[own]):,} of the {counted(int(own.sum()), 'row')} "
                 f"{whose}. Every patient needs the time of the event, or of when they were last seen."
             )
     blanks = int((np.isnan(outcomes) & has_time).sum())
     if blanks > np.count_nonzero(outcomes == 0):
-        raise FuzzyKBError(
+        raise CellError(
             f'"{event.column}" is blank in {counted(blanks, "row")}, which may be the censored patients. Give them '
-            "a code of their own, or take those rows out."
+            "a code of their own, or take those rows out.",
+            column=event.column,
         )
     if left_out := int((np.isnan(outcomes) | ~has_time).sum()):
         notes.append(f'Left out {counted(left_out, "row")} with a blank in {timing} or "{event.column}".')
