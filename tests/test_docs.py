@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from test_walkthroughs import GUIDES
 
 import fuzzykb
 
@@ -15,6 +16,7 @@ def examples(language):
     return [
         pytest.param(block, id=f"{page.stem}-{at}")
         for page in PAGES
+        if page.stem not in GUIDES  # their steps build on each other
         for at, block in enumerate(
             re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
         )

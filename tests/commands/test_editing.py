@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-GUIDE = Path(__file__).parents[2] / "docs" / "guide.md"
 GAPPY = """input "blood sugar" range 0 to 500
 output o one of low, high by first match
 rule under: if "blood sugar" < 100 then o is low
@@ -67,23 +66,3 @@ for words in ("explain ada A1C=6", "explain ada", "check ada", "diff ada ada", "
     main.main(words.split(), standalone_mode=False)
 assert "pandas" not in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
-
-
-def test_the_guide_does_what_it_shows(run):
-    """A `console` block holds a command and lines of its output, and a `diff` block an edit to my.rules."""
-    blocks = re.findall(r"```(console|diff|csv)\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
-    assert len(blocks) > 8
-    for kind, block in blocks:
-        first, *lines = block.splitlines()
-        if kind == "csv":
-            Path("clinic.csv").write_text(block)
-            continue
-        if kind == "diff":
-            old, new = ("".join(x[1:] + "\n" for x in (first, *lines) if x[0] in " " + sign) for sign in "-+")
-            text = Path("my.rules").read_text("utf-8")
-            assert text.count(old) == 1
-            Path("my.rules").write_text(text.replace(old, new), "utf-8")
-            continue
-        words = shlex.split(first.removeprefix("$ fuzzykb "))
-        result = run(*words, code=int(bool(re.search("finding:|FAILED|of meaning", block))))
-        assert [line for line in lines if line != "..." and line not in result.output.splitlines()] == []
