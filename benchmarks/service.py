@@ -89,6 +89,7 @@ def wrk(url: str, body: Any, seconds: int) -> Iterator[subprocess.Popen[str]]:
             f"-c{CONNECTIONS}",
             f"-d{seconds}s",
             "--latency",
+            "--timeout=30s",
             "-s",
             script.name,
             url + PATH,
