@@ -93,6 +93,7 @@ class KnowledgeBase:
         frame: pd.DataFrame | FhirSource,
         *,
         guess: bool = False,
+        bounds: bool = False,
         as_of: AsOf = None,
         **options: Unpack[HistoryOptions],
     ) -> pd.DataFrame:
@@ -100,10 +101,13 @@ class KnowledgeBase:
 
         For a folder of images or one image, the index is each file's name. A Dask DataFrame gives a lazy one.
         With `guess`, an answer that would be withheld is the best estimate, with the status `guessed`.
+        With `bounds`, the last columns give the least and the greatest that each number or probability could be.
         Here and below, `options` are `columns={INPUT: COL}`, `units={COL: UNIT}` and `missing={COL: CODES}`.
         With `patient=COL` and `time=COL`, each row is answered from that patient's rows up to its time.
         For FHIR, as `records` takes it, the index is each patient's id.
         """
+        if bounds:
+            return self.with_bounds.predict(frame, guess=guess, as_of=as_of, **options)
         if is_record(frame):
             if any(options.values()):
                 raise FuzzyKBError(f"a FHIR record has no columns, so {listed(list(options))} can't apply.")
@@ -174,10 +178,19 @@ class KnowledgeBase:
 
         return Bindings(self.model)
 
+    @cached_property
+    def with_bounds(self) -> KnowledgeBase:
+        """The same rules, as they answer with `bounds=True`."""
+        from fuzzykb.api.bounds import BoundingKnowledgeBase
+
+        return BoundingKnowledgeBase(self.source, notes=self.notes)
+
     def predict_one(
-        self, patient: Patient, *, guess: bool = False, **options: Unpack[ColumnOptions]
+        self, patient: Patient, *, guess: bool = False, bounds: bool = False, **options: Unpack[ColumnOptions]
     ) -> dict[str, Any]:
         """One row of `predict` as a dict, with None for an empty cell. It takes what `explain` does."""
+        if bounds:
+            return self.with_bounds.predict_one(patient, guess=guess, **options)
         cells: list[Any] = []
         for value, _, scores, status, rule, details in self._engine.run_one(
             self._read(patient, options)[1], guess
@@ -320,7 +333,7 @@ class KnowledgeBase:
         return ResultFrames(self.model)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return KnowledgeBase, (replace(self.source), self.name, self.notes)  # with the texts that it uses
+        return type(self), (replace(self.source), self.name, self.notes)  # with the texts that it uses
 
     def __str__(self) -> str:
         return self.text

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fuzzykb.api.columns import result_columns
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.engine import Outcome
+from fuzzykb.engine.bounds import bound_columns
 from fuzzykb.model import RuleBase, Status
 from fuzzykb.model.names import name_key
 from fuzzykb.tables.image_columns import feature_kind
@@ -42,7 +43,8 @@ def encoded_results(
     identifiers: list[Hashable],
     as_parquet: bool,
 ) -> tuple[Any, NDArray[np.intp]]:
-    results = result_columns(model)
+    bounds = bound_columns(outcomes)
+    results = [*result_columns(model), *bounds]
     taken = {"row", *map(name_key, results)}
     names = [
         "row",
@@ -53,6 +55,7 @@ def encoded_results(
         Cells(np.arange(start, start + table.rows)),
         *(_copied(table, name) for name in identifiers),
         *(column for outcome in outcomes for column in _columns_of(outcome)),
+        *map(Cells, bounds.values()),
     ]
     counts = np.array([np.bincount(outcome.status, minlength=len(Status)) for outcome in outcomes])
     if as_parquet:

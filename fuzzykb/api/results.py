@@ -11,6 +11,7 @@ from fuzzykb.api.columns import result_columns
 from fuzzykb.api.histories import run_history
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.engine import Engine, Outcome
+from fuzzykb.engine.bounds import bound_columns
 from fuzzykb.errors import CellError, OptionError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
@@ -82,6 +83,8 @@ class ResultFrames:
             arrays.append(self._words(outcome.detail, tuple(outcome.texts)))
         frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
         frame.columns = self._columns
+        for name, ends in bound_columns(outcomes).items():
+            frame[name] = ends
         return frame
 
     def joined(self, blocks: Iterable[tuple[list[str], list[Outcome]]]) -> pd.DataFrame:

@@ -33,6 +33,11 @@ _END_COLUMNS = 100
     is_flag=True,
     help="Give the best estimate, with the status guessed, where an answer is withheld.",
 )
+@click.option(
+    "--bounds",
+    is_flag=True,
+    help="Add the least and the greatest that each number or probability could be, given the unknown values.",
+)
 @as_of_option
 @history_options
 @output_option
@@ -42,6 +47,7 @@ def command(
     rules: str,
     data: str,
     guess: bool,
+    bounds: bool,
     as_of: str | None,
     output: str | None,
     scheduler: str | None,
@@ -57,6 +63,8 @@ def command(
     """
     check_destination(output, rules, data)
     knowledge, as_parquet = load(rules), (output or "").lower().endswith(".parquet")
+    if bounds:
+        knowledge = knowledge.with_bounds
     results = _results(knowledge, data, as_of, scheduler, options, as_parquet, guess)
     totals = np.zeros((len(knowledge.model.outputs), len(Status)), int)
     with emitting(output) as stream, table_writer(stream, as_parquet) as write:
@@ -69,6 +77,9 @@ def command(
         + ", ".join(f"{total[status]:,} {status.word}" for status in Status if total[status])
         for answer, total in zip(knowledge.model.outputs, totals, strict=True)
     )
+    numbers = [at for at, answer in enumerate(knowledge.model.outputs) if not answer.categories]
+    if not bounds and totals[numbers, Status.UNDETERMINED].any():
+        say(["--bounds gives the least and the greatest that an undetermined number could be."])
 
 
 def _results(

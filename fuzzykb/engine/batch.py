@@ -141,6 +141,12 @@ def blocks(rows: Integers | int, function: Function) -> Iterator[tuple[Rows, int
         yield block if isinstance(rows, int) else rows[block], block.stop - start
 
 
+def columns_of(readings: Sequence[Reading]) -> tuple[list[Column], Floats]:
+    """One patient as the columns and ceilings of a table."""
+    columns = [Column(np.array([value]), np.array([state], np.uint8)) for value, state in readings]
+    return columns, np.array([[ceiling_of(value)] for value, _ in readings])
+
+
 def cell_arguments(columns: Sequence[Column], rows: Rows, ceilings: Floats | None = None) -> list[Any]:
     """Each input's state, least and greatest, as a `Cell` has them."""
     arguments: list[Any] = []

@@ -56,7 +56,8 @@ class Outcome:
     """`answer`, `rule` and `detail` are positions among the classes, `rule_names` and `texts`.
 
     The first two are -1 where there is none. `scores` has a row per class, or one for a number, and is NaN where
-    unknown. `details` holds what each of `texts` says as values.
+    unknown. `details` holds what each of `texts` says as values. Only a `BoundingEngine` gives `bounds`, which has
+    two rows for each of `scores`.
     """
 
     output: Output
@@ -68,6 +69,7 @@ class Outcome:
     detail: NDArray[np.int32]
     stand_in_decided: Bools
     details: list[tuple[Detail, ...]]
+    bounds: Floats | None = None
 
     @classmethod
     def empty(cls, output: Output, rule_names: list[str], count: int) -> "Outcome":

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from fuzzykb.backends.arrays import on_arrays
-from fuzzykb.engine.batch import Engine, cell_arguments
+from fuzzykb.engine.batch import Engine, cell_arguments, columns_of
 from fuzzykb.engine.outcomes import Result
 from fuzzykb.lowering.entries import tracing_entry
 from fuzzykb.lowering.quantities import Quantities
 from fuzzykb.model import Conclusion, Condition, Formula, Input, Rule, Status, Term, Variable
-from fuzzykb.model.bounded import ceiling_of
-from fuzzykb.model.cells import Column, Reading
+from fuzzykb.model.cells import Reading
 from fuzzykb.program.calls import mapped
 from fuzzykb.program.intervals import Interval, product
 from fuzzykb.program.merged_set import OutputSet
@@ -112,10 +111,8 @@ class PatientTracer:
         """A trace for each output, in the file's order."""
         engine, traces = self._engine, []
         entry, reasoners = self._lowered(not any(state for _, state in readings))
-        columns = [Column(np.array([value]), np.array([state], np.uint8)) for value, state in readings]
-        arguments = cell_arguments(
-            columns, slice(1), np.array([[ceiling_of(value)] for value, _ in readings])
-        )
+        columns, ceilings = columns_of(readings)
+        arguments = cell_arguments(columns, slice(1), ceilings)
         with np.errstate(all="ignore"):
             found = [own.item() for own in on_arrays(entry.function)(arguments, 1)]
         decisions, usual, bounded, assumed = entry.extra

@@ -10,7 +10,6 @@ from fuzzykb.engine.patient_trace import PatientTracer, Span
 from fuzzykb.explanation.facts import ConditionFacts, HistoryFacts, OutputFacts, ValueFacts
 from fuzzykb.explanation.layout import Section, arrange, leading_outputs
 from fuzzykb.explanation.measurements import history_facts, history_section
-from fuzzykb.explanation.numbers import NO_LIMIT
 from fuzzykb.explanation.outputs import output_facts
 from fuzzykb.explanation.rules import condition_facts
 from fuzzykb.explanation.values import beyond_training, unknown_facts, value_facts
@@ -22,6 +21,7 @@ from fuzzykb.history.wording import reworded
 from fuzzykb.language.identity import Identity
 from fuzzykb.model import Label
 from fuzzykb.model.cells import Reading
+from fuzzykb.program.intervals import NO_LIMIT
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 
 from fuzzykb.engine.patient_trace import Span
-
-# Bounds past this came from an input with no range.
-NO_LIMIT = 1e100
+from fuzzykb.program.intervals import NO_LIMIT
 
 
 def degree_text(degree: float) -> str:

@@ -7,7 +7,6 @@ from fuzzykb.explanation.additions import additions, formula_parts
 from fuzzykb.explanation.facts import OutputFacts, RuleFacts, UnknownFacts
 from fuzzykb.explanation.merging import merging_facts
 from fuzzykb.explanation.numbers import (
-    NO_LIMIT,
     degree_text,
     number_text,
     points_text,
@@ -22,6 +21,7 @@ from fuzzykb.model import Category, Label, Output, Reasoning, RuleBase, Status
 from fuzzykb.model.names import show
 from fuzzykb.model.risks import hazard_parts
 from fuzzykb.model.rulebase import OTHERWISE
+from fuzzykb.program.intervals import NO_LIMIT
 from fuzzykb.reasoning.first_match import MATCH_FROM
 
 

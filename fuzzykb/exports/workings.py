@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from fuzzykb.backends.javascript import Script
-from fuzzykb.explanation.numbers import NO_LIMIT
 from fuzzykb.exports.rule_file import RuleFile
 from fuzzykb.language.phrases import band_text, conclusion_text, condition_text, formula_text
 from fuzzykb.lowering.entries import tracing_entry
@@ -15,7 +14,7 @@ from fuzzykb.model.lookup import Table
 from fuzzykb.model.names import show
 from fuzzykb.model.positive import event_name, reassuring_class
 from fuzzykb.model.shorthands import Count
-from fuzzykb.program.intervals import Interval
+from fuzzykb.program.intervals import NO_LIMIT, Interval
 from fuzzykb.reasoning.first_match import MATCH_FROM
 
 _SHOWN = ("values", "firings", "points", "conditions", "formulas", "workings")

@@ -46,6 +46,8 @@ class Interval(NamedTuple):
         return equal(self.low, 0.0) if self.is_point else both(self.low <= 0.0, self.high >= 0.0)
 
 
+# Bounds past this came from an input with no range.
+NO_LIMIT = 1e100
 ANYTHING = Interval(-INF, INF)
 
 

@@ -7,12 +7,13 @@ from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.facts import OutputFacts
 from fuzzykb.explanation.layout import value_row
-from fuzzykb.explanation.numbers import NO_LIMIT, span_text
+from fuzzykb.explanation.numbers import span_text
 from fuzzykb.explanation.what_if_layout import what_if_sections
 from fuzzykb.fhir.elements import Json
 from fuzzykb.model import RuleBase, Status, Variable
 from fuzzykb.model.names import counted, listed
 from fuzzykb.model.variables import URGENCIES
+from fuzzykb.program.intervals import NO_LIMIT
 from fuzzykb.service.markdown import escaped
 
 _LONGEST_SUMMARY = 139

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from fuzzykb.api.columns import result_columns
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.engine.bounds import bound_names
 from fuzzykb.fhir.elements import Json
 from fuzzykb.model import Input, Status
 from fuzzykb.model.names import show, span_words
@@ -19,6 +20,7 @@ _NAME = {"type": "string", "minLength": 1}
 _STATUS = {"enum": [status.word for status in Status]}
 _OPTIONS: dict[str, tuple[Json, str]] = {
     "guess": ({"type": "boolean"}, "Give the best estimate where an answer would be withheld."),
+    "bounds": ({"type": "boolean"}, "Add the least and the greatest that each number could be."),
     "as_of": ({"type": "string", "format": "date-time"}, "For a record: the time of the answer."),
     "patient": (_TEXT, "For a Bundle with several patients: the id of one."),
 }
@@ -58,7 +60,7 @@ def _paths(name: str, knowledge: KnowledgeBase) -> Json:
     page["responses"]["200"]["content"] = {"text/html": {"schema": _TEXT}}
     paths, patient = {f"/rules/{name}": {"get": page}}, _ref(f"{name}.Patient")
     for verb, reply, most, options in (
-        ("predict", _ref(f"{name}.Answer"), MOST_PREDICTED, ["guess"]),
+        ("predict", _ref(f"{name}.Answer"), MOST_PREDICTED, ["guess", "bounds"]),
         ("explain", _ref("Explanation"), MOST_EXPLAINED, []),
     ):
         bodies = [patient, {**_list(patient), "maxItems": most}]
@@ -119,7 +121,11 @@ def _answer(knowledge: KnowledgeBase) -> Json:
     for output in knowledge.model.outputs:
         answer = {"enum": [*(c.value for c in output.categories), None]} if output.categories else number
         kinds += [answer, *[number] * len(output.categories), _STATUS, _TEXT_OR_NULL, _TEXT]
-    return _object(**{"file": _ref("File"), **dict(zip(result_columns(knowledge.model), kinds, strict=True))})
+    schema = _object(
+        **{"file": _ref("File"), **dict(zip(result_columns(knowledge.model), kinds, strict=True))}
+    )
+    schema["properties"] |= {name: number for own in knowledge.model.outputs for name in bound_names(own)}
+    return schema
 
 
 def _hook_request(hook: Hook) -> Json:

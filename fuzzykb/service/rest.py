@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
@@ -16,7 +17,8 @@ MOST_PREDICTED, MOST_EXPLAINED = 10_000, 100
 LONGEST_TEXT = 1000
 
 _CELL_TYPES = frozenset({int, float, str, bool, type(None)})
-Answer = Callable[[Any, bool], Json]
+Answer = Callable[..., Json]
+_FLAGS = ("guess", "bounds")
 
 
 class Rest:
@@ -28,51 +30,51 @@ class Rest:
         knowledge.predict_one({})  # compiles now, and not while others wait
 
     def predict(self, call: Call) -> Json | list[Json]:
-        return self._answer(call, self._predicted, ("guess", "as_of", "patient"), MOST_PREDICTED)
+        return self._answer(call, self._predicted, (*_FLAGS, "as_of", "patient"), MOST_PREDICTED)
 
     def explain(self, call: Call) -> Json | list[Json]:
         return self._answer(call, self._explained, ("as_of", "patient"), MOST_EXPLAINED)
 
-    def _predicted(self, patient: Any, guess: bool) -> Json:
-        row = self._knowledge.predict_one(patient, guess=guess)
+    def _predicted(self, patient: Any, guess: bool = False, bounds: bool = False) -> Json:
+        row = self._knowledge.predict_one(patient, guess=guess, bounds=bounds)
         row.setdefault("file", self._file)
         return row
 
-    def _explained(self, patient: Any, guess: bool) -> Json:
+    def _explained(self, patient: Any) -> Json:
         return self._knowledge.explain(patient).to_dict()
 
     def _answer(self, call: Call, answer: Answer, names: tuple[str, ...], most: int) -> Json | list[Json]:
         options, body = call.options(names) if call.query else {}, call.json()
-        guess = "guess" in options and _is_true(options.pop("guess"))
+        if options:
+            flags = {name: _is_true(name, options.pop(name)) for name in _FLAGS if name in options}
+            answer = partial(answer, **flags)
         if is_resource(body):
-            reply = self._from_record(body, answer, guess, options)
+            reply = self._from_record(body, answer, options)
         elif options:
             raise Refusal("bad_query", f"{min(options)} goes with a Bundle.", f"?{min(options)}")
         elif type(body) is list:
-            return self._from_list(call, body, answer, guess, most)
+            return self._from_list(call, body, answer, most)
         else:
-            reply = self._from_cells(body, answer, guess, "")
+            reply = self._from_cells(body, answer, "")
             call.refuse_repeated_keys(len(body), is_list=False)
         call.audit["status"] = reply["status"]
         return reply
 
-    def _from_list(
-        self, call: Call, patients: list[Any], answer: Answer, guess: bool, most: int
-    ) -> list[Json]:
+    def _from_list(self, call: Call, patients: list[Any], answer: Answer, most: int) -> list[Json]:
         if len(patients) > most:
             raise Refusal("too_large", f"a list may have {most:,} patients here.")
-        replies = [self._from_cells(patient, answer, guess, f"/{at}") for at, patient in enumerate(patients)]
+        replies = [self._from_cells(patient, answer, f"/{at}") for at, patient in enumerate(patients)]
         call.refuse_repeated_keys(sum(map(len, patients)), is_list=True)
         call.audit["statuses"] = Counter(reply["status"] for reply in replies)
         return replies
 
-    def _from_record(self, bundle: Json, answer: Answer, guess: bool, options: dict[str, str]) -> Json:
+    def _from_record(self, bundle: Json, answer: Answer, options: dict[str, str]) -> Json:
         records = self._knowledge.records(bundle, options.get("as_of", self._as_of))
         record = records.one(options.get("patient"))
         about = {"patient": record.patient, "as_of": records.as_of.text, "notes": records.notes}
-        return {"record": about, **answer(record.living(), guess)}
+        return {"record": about, **answer(record.living())}
 
-    def _from_cells(self, patient: Any, answer: Answer, guess: bool, place: str) -> Json:
+    def _from_cells(self, patient: Any, answer: Answer, place: str) -> Json:
         if type(patient) is not dict:
             raise Refusal(
                 "bad_value", "a patient is an object, with a value for each input that is known.", place
@@ -86,7 +88,7 @@ class Rest:
                 message = 'a value is a number, a short text such as "7.8 mmol/L", true, false or null.'
                 raise Refusal("bad_value", message, place + pointer(name))
         try:
-            return answer(patient, guess)
+            return answer(patient)
         except FuzzyKBError as error:
             self._check_names(patient, place)
             raise Refusal.of(error, place + self._faulty(patient)) from None
@@ -117,7 +119,7 @@ class Rest:
         return ""
 
 
-def _is_true(text: str) -> bool:
+def _is_true(name: str, text: str) -> bool:
     if name_key(text) not in ("true", "false"):
-        raise Refusal("bad_query", "guess is true or false.", "?guess")
+        raise Refusal("bad_query", f"{name} is true or false.", f"?{name}")
     return name_key(text) == "true"

@@ -106,3 +106,10 @@ def test_requests_and_replies_fit_the_openapi_schema(ask):
         ):
             assert fits(body, operation["requestBody"]) == (status == "200")
             assert fits(ask(path, body).body, operation["responses"][status])
+
+
+def test_bounds_are_given_on_request(ask):
+    patient = {"age": 50, "pregnant": "no", "respiration": 30, "pulse": 140}
+    assert "total.low" not in ask("/rules/news2/predict", patient).body
+    answer = ask("/rules/news2/predict?bounds=true", [patient]).body[0]
+    assert (answer["total"], answer["total.low"], answer["total.high"]) == (None, 6, 20)
