@@ -1,5 +1,8 @@
 """Rule files for the tests of pictures, over the `clinic` table."""
 
+import html
+import re
+
 RULES = """\
 about title "Ward screen" source "Made up"
 
@@ -37,6 +40,10 @@ def with_markup(clinic):
     kinds = clinic["smoker"].map({"yes": "<u>$x^$", "no": "漢字"})
     labels = clinic["ill"].map({1: CLASS, 0: "plain"})
     return clinic[[]].assign(**{NAME: clinic["sugar"], "kind": kinds, "<s>out": labels})
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"(?s)<style.*?</style>|<[^>]*>", " ", page)).split())
 
 
 def changed(text, reply):

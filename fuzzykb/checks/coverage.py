@@ -132,7 +132,7 @@ def idle_on_data(coverage: Coverage) -> Iterator[Finding]:
         if use.is_idle:
             verb = "fires" if use.decides is None else f"decides {use.output}"
             message = (
-                f"Rule {use.rule} {verb} for nobody in this table of {counted(coverage.patients, 'patient')}."
+                f"Rule {use.rule} {verb} for nobody in this table of {counted(coverage.patients, 'row')}."
             )
             fix = "Keep it if such patients are only rare here. Otherwise check its numbers."
             yield Finding(use.line, "decides_for_nobody", message, fix, "hint")

@@ -13,8 +13,8 @@ from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.names import show
 from fuzzykb.tables.survival.reading import FollowUp
 
-# The quartiles of fewer patients would be close to their records.
-_FEWEST_FOR_QUARTILES = 2 * FEWEST_PATIENTS
+# The quartiles or shares of fewer patients would be close to their records.
+_FEWEST_DESCRIBED = 2 * FEWEST_PATIENTS
 _MOST_CLASSES, _MOST_INPUTS, _MOST_CATEGORIES = 6, 100, 30
 
 Row = list[str]
@@ -44,7 +44,7 @@ def _groups(study: Study) -> dict[str, Bools]:
         names = ["censored", f"with {target.name}"]
     groups = {name: study.y == at for at, name in enumerate(names) if (study.y == at).any()}
     is_shown = 1 < len(groups) <= _MOST_CLASSES and all(
-        own.sum() >= FEWEST_PATIENTS for own in groups.values()
+        own.sum() >= _FEWEST_DESCRIBED for own in groups.values()
     )
     return {"all": np.ones(len(study.y), bool), **(groups if is_shown else {})}
 
@@ -73,7 +73,7 @@ def _rows(variable: Input, column: Floats, members: Bools) -> Iterator[Row]:
 
 
 def _quartiles(known: Floats) -> str:
-    if len(known) < _FEWEST_FOR_QUARTILES:
+    if len(known) < _FEWEST_DESCRIBED:
         return "too few"
     low, middle, high = (show(float(f"{value:.3g}")) for value in np.quantile(known, [0.25, 0.5, 0.75]))
     return f"{middle} ({low} to {high})"

@@ -11,7 +11,7 @@ from fuzzykb.checks.coverage import Coverage, measure
 from fuzzykb.engine import Engine
 from fuzzykb.engine.trace import formula_values
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.common.floors import FEWEST_PATIENTS
+from fuzzykb.learners.common.floors import FEWEST_PATIENTS, patients_among
 from fuzzykb.model import Output
 from fuzzykb.model.cells import Bools, Floats, Integers, State
 from fuzzykb.report.charts import Group
@@ -46,7 +46,7 @@ class Cohort:
         self.floor = None if patients is None else RowFloor(patients)
 
     def patients_among(self, rows: Bools) -> int:
-        return int(np.count_nonzero(rows if self.patients is None else np.bincount(self.patients, rows)))
+        return patients_among(rows, self.patients)
 
     def count_words(self, rows: Bools) -> str:
         is_few = self.floor and self.patients_among(rows) < FEWEST_PATIENTS

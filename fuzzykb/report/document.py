@@ -133,10 +133,10 @@ class Report:
             figures["survival"] = survival_figure(sample, self._risk_groups)
         if events:
             figures["roc"] = roc_figure(sample, events)
-        has_risks = sample.gives_probabilities and bool(events or sample.follow_up)
+        has_risks = sample.gives_probabilities and bool(events or self._risk_groups)
         if has_risks or not (sample.events or sample.follow_up):
             figures["calibration"] = calibration_figure(sample, events)
-        if self._evaluation.decision_curve and (events or sample.follow_up):
+        if self._evaluation.decision_curve and (events or self._risk_groups):
             figures["decision"] = decision_figure(sample)
         return figures
 

@@ -20,6 +20,7 @@ from fuzzykb.model.risks import timed_outputs
 from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
 from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.matching.labels import label_column
+from fuzzykb.tables.profiling.identifiers import names_a_patient
 from fuzzykb.tables.profiling.options import NO_TABLE_OPTIONS
 from fuzzykb.tables.profiling.patients import find_identifiers, find_patients
 from fuzzykb.tables.profiling.profiles import profile_table
@@ -80,6 +81,10 @@ def outcomes_of(
     if (follow_up or column is not None) and not has_histories(frame):
         study = study_for(frame, [model], column, follow_up, Plan(), notes)
     patients = study.patients if study and len(study.rows) == len(frame) else _whose_rows(frame, model)
+    # Elsewhere a column with one value groups nothing, but here it may be one patient's many visits.
+    for name, cells in frame.items():
+        if names_a_patient(show(name)) and cells.nunique(dropna=False) == cells.nunique() == 1:
+            return Outcomes(frame, None, patients, notes, f'only one patient, to judge by "{show(name)}"')
     if patient_count(patients) < LEAST_PATIENTS:
         return Outcomes(frame, None, patients, notes, f"fewer than {LEAST_PATIENTS} patients")
     if study is None:

@@ -14,7 +14,7 @@ from fuzzykb.model.cells import Floats
 from fuzzykb.model.names import show
 from fuzzykb.report.colours import BLUE, FAINT, INK, MUTED, ORANGE, VERMILION
 from fuzzykb.report.drawing import canvas, figure_of
-from fuzzykb.report.floors import LEAST_PATIENTS
+from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
 
 _LOOKS = {
     3: (("low", BLUE, "-"), ("middle", ORANGE, "--"), ("high", VERMILION, "-.")),
@@ -39,14 +39,17 @@ class Curve(NamedTuple):
 def risk_groups(sample: Sample) -> list[Curve]:
     """Of the answered patients: thirds by their risk, or fewer groups if one would have too few patients or events."""
     sample = sample.take(sample.answer >= 0)
-    for count in _LOOKS if len(sample.y) else ():
+    if patient_count(sample.patients[sample.y == 1]) < LEAST_PATIENTS:
+        return []
+    for count in _LOOKS:
         scores = sample.scores[:, 0]
         # A tie stays whole, on the side that holds more of it.
         ordered = np.sort(scores)
         ranks = (ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")) / (2 * len(scores))
         groups = [sample.take((ranks * count).astype(int) == at) for at in range(count)]
         if all(
-            _patients(own) >= LEAST_PATIENTS and _patients(own, own.y == 1) >= FEWEST_PATIENTS
+            patient_count(own.patients) >= LEAST_PATIENTS
+            and patient_count(own.patients[own.y == 1]) >= FEWEST_PATIENTS
             for own in groups
         ):
             times = _round_times(sample)
@@ -54,13 +57,15 @@ def risk_groups(sample: Sample) -> list[Curve]:
     return []
 
 
-def _patients(sample: Sample, rows: object = slice(None)) -> int:
-    return len(np.unique(sample.patients[rows]))  # type: ignore[call-overload]
+def _last_times(sample: Sample) -> Floats:
+    """Each patient's, in order."""
+    assert sample.follow_up, "the sample is of times"
+    return np.sort(pd.Series(sample.follow_up.times).groupby(sample.patients).max().to_numpy())
 
 
 def _round_times(sample: Sample) -> Floats:
     assert sample.follow_up, "the sample is of times"
-    longest = max([float(np.sort(sample.follow_up.times)[-LEAST_PATIENTS]), *sample.follow_up.horizons])
+    longest = max([float(_last_times(sample)[-LEAST_PATIENTS]), *sample.follow_up.horizons])
     marks = MaxNLocator(7, steps=[1, 2, 2.5, 5, 10]).tick_values(0, longest or 1)
     return np.linspace(0, marks[-1], _STEPS_PER_MARK * (len(marks) - 1) + 1).round(9)
 
@@ -68,7 +73,7 @@ def _round_times(sample: Sample) -> Floats:
 def _curve(name: str, group: Sample, times: Floats) -> Curve:
     assert group.follow_up, "the sample is of times"
     sets = RiskSets(group.follow_up.times, group.follow_up.happened)
-    longest = np.sort(pd.Series(group.follow_up.times).groupby(group.patients).max().to_numpy())
+    longest = _last_times(group)
     at_risk = len(longest) - longest.searchsorted(times)
     free = np.where(at_risk >= FEWEST_PATIENTS, sets.survival()[sets.place_of(times)], np.nan)
     return Curve(name, times, free, at_risk.tolist(), group.scores.mean(axis=0))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Term
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import name_key
 from fuzzykb.tables.profiling.dataset import prepare_columns
 from fuzzykb.tables.profiling.normalising import normalised
@@ -22,7 +22,7 @@ _PERCENTILES = ((10, 50, 90), (1, 50, 99))
 _STEPS_IN_SPAN = 10
 
 
-def declared_from(column: pd.DataFrame, stated: ColumnOptions) -> Input:
+def declared_from(column: pd.DataFrame, stated: ColumnOptions, patients: Integers | None) -> Input:
     """As `learn` would read it. It gets no `assume`, since a stand-in is the author's decision."""
     name = column.columns[0]
     units, missing = (
@@ -37,7 +37,11 @@ def declared_from(column: pd.DataFrame, stated: ColumnOptions) -> Input:
         raise FuzzyKBError(f'the column "{name}" has to be declared by hand. {reason}'.strip())
     variable, known = replace(inputs[0], assume=None, measures=None), values[0][np.isfinite(values[0])]
     if variable.categories:
-        return variable
+        # A category's floor counts patients, so their repeated visits must not lift one over it.
+        if patients is None:
+            return variable
+        repeats = pd.MultiIndex.from_arrays([patients, values[0]]).duplicated()
+        return declared_from(column[~repeats], stated, None)
     return replace(variable, range=(0, math.inf) if known.min() >= 0 else None, terms=terms_for(known))
 
 

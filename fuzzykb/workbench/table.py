@@ -1,7 +1,7 @@
 """The table of patients, which is read once and then fitted to each draft's inputs."""
 
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Unpack
 
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from fuzzykb.api.patient_tables import patient_table
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Output, RuleBase, Variable
-from fuzzykb.model.cells import Floats, State
+from fuzzykb.model.cells import Floats, Integers, State
 from fuzzykb.model.names import name_key, nearest, show
 from fuzzykb.tables import find_column, read_inputs
 from fuzzykb.tables.columns import require_position
@@ -18,6 +18,9 @@ from fuzzykb.tables.histories.table import HistoryColumns, without_history
 from fuzzykb.tables.matching.inputs import described, view_of, with_plain_dates
 from fuzzykb.tables.matching.sources import match_columns
 from fuzzykb.tables.profiling.fingerprint import TableFingerprint
+from fuzzykb.tables.profiling.options import NO_TABLE_OPTIONS
+from fuzzykb.tables.profiling.patients import find_identifiers, linked
+from fuzzykb.tables.profiling.profiles import profile_table
 from fuzzykb.tables.statements import HistoryOptions, Statements, stated_attrs
 from fuzzykb.workbench.declarations import declared_from
 
@@ -91,7 +94,13 @@ class PatientTable:
         return values if states is None else values[states == State.KNOWN]
 
     def _input_for(self, column: str) -> Input:
-        return declared_from(self.frame[[find_column(self.frame, column)]], self._options)
+        return declared_from(self.frame[[find_column(self.frame, column)]], self._options, self._patients)
+
+    @cached_property
+    def _patients(self) -> Integers | None:
+        columns = profile_table(self.frame, NO_TABLE_OPTIONS)
+        stated = [columns[at] for at in self._history_places[:1]]
+        return linked(stated or find_identifiers(columns, None).keys)
 
     def _options_for(self, model: RuleBase) -> HistoryOptions:
         """An edit may have removed the input that a --column is for."""

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Bools, Floats, Integers
 from fuzzykb.model.names import counted
+from fuzzykb.tables import Dataset
 
 # The usual limit for a cell of a published health table. Fewer are no evidence, and could be recognised.
 FEWEST_PATIENTS = 5
@@ -15,6 +16,20 @@ _ROWS_PER_FLOOR = 6
 
 def patient_floor(rows: int) -> int:
     return max(1, min(FEWEST_PATIENTS, rows // _ROWS_PER_FLOOR))
+
+
+def patients_among(rows: Bools, patients: Integers | None) -> int:
+    """`patients` says whose each row is. Without it, each row is a patient."""
+    return int(np.count_nonzero(rows if patients is None else np.bincount(patients[rows])))
+
+
+def heads_of(data: Dataset) -> Floats:
+    """Each row's share of a patient: one patient's visits with one outcome add up to 1."""
+    if data.patients is None:
+        return np.ones(len(data.y))
+    classes = len(data.target.categories)
+    groups = data.patients * classes + data.y if classes else data.patients
+    return np.asarray(1 / np.bincount(groups)[groups])
 
 
 def has_support(covered: Floats, sizes: Floats) -> np.typing.NDArray[np.bool_]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.design import Design
+from fuzzykb.learners.common.floors import heads_of
 from fuzzykb.model import Input, Label, Output, Reasoning
 from fuzzykb.model.cells import Bools, Floats, Integers
 from fuzzykb.tables import Dataset
@@ -67,11 +68,7 @@ class Task:
 
     @cached_property
     def heads(self) -> Floats:
-        """Each row's share of a patient: one patient's visits with one outcome add up to 1."""
-        if self.data.patients is None:
-            return np.ones(len(self.weights))
-        groups = self.data.patients * self.classes + self.data.y if self.classes else self.data.patients
-        return np.asarray(1 / np.bincount(groups)[groups])
+        return heads_of(self.data)
 
     def members(self, rows: Integers | slice = slice(None)) -> NDArray[np.float32]:
         """By (class, row): the patients that each row counts as, whatever its weight. A number has one class."""

@@ -84,6 +84,9 @@ class _Scores:
             else task.weights
         )
         self.weights = weights / weights.mean()
+        # A reference takes one visit of each patient, or it could be one patient's record.
+        whose = np.arange(len(weights)) if task.data.patients is None else task.data.patients
+        self._firsts = np.sort(np.unique(whose * task.classes + task.data.y, return_index=True)[1])
         self.lets: list[Let] = []
         self.rules: list[ClassRule] = []
         self.degrees = np.zeros((task.classes, len(weights)))
@@ -114,7 +117,7 @@ class _Scores:
     def _score(self, label: int, side: int | None = None) -> Score:
         """Against the reference of one `side`, 0 for the others and 1 for the class, or else the best mix of both."""
         options, points, members = self._options, self._points, self._task.data.y == label
-        pair = np.array(references(points, members, options.extremes))
+        pair = np.array(references(points[self._firsts], members[self._firsts], options.extremes))
         if options.true_cosine:
             pair, points = unit_length(pair), unit_length(points)
         direction = _best_mix(points @ pair.T, members) @ pair if side is None else pair[side]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzykb.errors import FuzzyKBError
-from fuzzykb.learners.common.floors import FEWEST_PATIENTS, share_words
+from fuzzykb.learners.common.floors import FEWEST_PATIENTS, heads_of, patients_among, share_words
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Category, Choice, Input, Is, IsMissing, Let, Number, Ref, RuleBase
 from fuzzykb.model.cells import Floats
@@ -47,7 +47,7 @@ def with_blank_flags(task: Task, names: Sequence[str]) -> tuple[Task, dict[str, 
         variable, gaps = task.data.inputs[at], np.isnan(task.data.values[at])
         if task.expert and variable not in task.expert.model.inputs:
             raise FuzzyKBError(f'"{variable.name}" is a formula. Only an input can be blank.')
-        if min(gaps.sum(), (~gaps).sum()) < FEWEST_PATIENTS:
+        if min(patients_among(side, task.data.patients) for side in (gaps, ~gaps)) < FEWEST_PATIENTS:
             task.notes.append(
                 f"{variable.name} has too few blank or filled cells to learn from which are blank."
             )
@@ -107,17 +107,18 @@ def _rewritten(node: Any, replacement: Callable[[Any], Any]) -> Any:
 
 def blank_notes(table: Dataset, learned: set[str]) -> list[str]:
     """A warning about the columns, other than the `learned`, whose blanks go with the target."""
-    gaps, count, y = np.isnan(table.values), len(table.y), table.y
-    sizes = gaps.sum(axis=1)
+    gaps, heads, y = np.isnan(table.values), heads_of(table), table.y
+    sizes, count = np.array([heads[own].sum() for own in gaps]).round(6), heads.sum().round(6)
     tested = np.flatnonzero(np.minimum(sizes, count - sizes) >= 2 * FEWEST_PATIENTS)
     if not len(tested):
         return []
     classes = len(table.target.categories)
     labels = [positive_class(table.target, np.bincount(y).tolist())] if classes == 2 else list(range(classes))
     goals = 1.0 * (y == np.c_[labels]) if classes else y[None]
-    excess = (goals - goals.mean(axis=1, keepdims=True)) @ gaps[tested].T
+    centred = goals - np.c_[goals @ heads] / count
+    excess, spreads = (centred * heads) @ gaps[tested].T, np.sqrt(np.c_[centred**2 @ heads] / count)
     balance = sizes[tested] * (count - sizes[tested]) / count
-    effects = abs(excess) / balance / goals.std(axis=1, keepdims=True).clip(1e-300, None)
+    effects = abs(excess) / balance / spreads.clip(1e-300, None)
     scores = effects * np.sqrt(balance) * (effects >= _LEAST_EFFECT)
     if classes:  # a few patients of a rare class can make a large z-score by chance
         scores *= abs(excess) >= FEWEST_PATIENTS
@@ -132,7 +133,7 @@ def blank_notes(table: Dataset, learned: set[str]) -> list[str]:
     words: Sequence[str | None] = [show(table.target.categories[at].label) for at in labels] or (None,)
     sentences = [f"Which cells are blank predicts {table.target.name}."]
     sentences += [
-        _figures(name, gaps[at], goals[row], words[row]) for name, at, row in found[:_MOST_DESCRIBED]
+        _figures(name, gaps[at], goals[row], heads, words[row]) for name, at, row in found[:_MOST_DESCRIBED]
     ]
     if rest := [name for name, *_ in found[_MOST_DESCRIBED:]]:
         sentences.append(f"The blanks of {listed(rest)} predict it too.")
@@ -143,10 +144,11 @@ def blank_notes(table: Dataset, learned: set[str]) -> list[str]:
     return [" ".join(sentences)]
 
 
-def _figures(name: str, gaps: NDArray[np.bool_], goal: Floats, label: str | None) -> str:
-    blank, rest = goal[gaps], goal[~gaps]
-    where = f"the {len(blank):,} rows where {name} is blank"
+def _figures(name: str, gaps: NDArray[np.bool_], goal: Floats, heads: Floats, label: str | None) -> str:
+    sums = [(float(goal[side] @ heads[side]), float(heads[side].sum())) for side in (gaps, ~gaps)]
+    where = f"the {sums[0][1]:,.0f} {'rows' if heads.min() == 1 else 'patients'} where {name} is blank"
     if label is None:
-        return f"Its mean is {blank.mean():.3g} in {where}, against {rest.mean():.3g} in the rest."
-    shares = [share_words(float(group.sum()), len(group)) for group in (blank, rest)]
+        blank, rest = (part / whole for part, whole in sums)
+        return f"Its mean is {blank:.3g} in {where}, against {rest:.3g} in the rest."
+    shares = [share_words(*own) for own in sums]
     return f"It is {label} in {shares[0]} of {where}, against {shares[1]} of the rest."

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from fuzzykb.engine import Engine, Outcome
+from fuzzykb.learners.common.floors import patients_among
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Input, Label, Output, RuleBase
-from fuzzykb.model.cells import Column, Floats
+from fuzzykb.model.cells import Bools, Column, Floats
 from fuzzykb.model.familiarity import far_ends
 from fuzzykb.model.positive import positive_class, reassuring_class
 from fuzzykb.tables.profiling.ranges import rounded_median
@@ -21,7 +22,7 @@ _UNUSUAL_SHARE = 0.1
 _TURNED_SHARE = 0.01
 # At most this share of the patients at each end can be set aside as wild entries.
 _WILD_SHARE = 0.005
-# A class with fewer known values has no span of its own: it would be unreliable, and close to their records.
+# A class with fewer measured patients has no span of its own: it would be unreliable, and close to their records.
 _FEWEST_PATIENTS = 10
 # In standard errors: how clearly a class must gather at one end for that end to suggest it.
 _CLEAR_EXCESS = 2.0
@@ -72,7 +73,7 @@ class _Target:
     """The learned output, and how it answers the training patients with their gaps filled."""
 
     def __init__(self, model: RuleBase, task: Task, values: Floats) -> None:
-        self._model, self.values, self.y = model, values, task.data.y
+        self._model, self.values, self.y, self._patients = model, values, task.data.y, task.data.patients
         self._at = [output.name for output in model.outputs].index(task.data.target.name)
         self.output = model.outputs[self._at]
         self.reassuring = reassuring_class(self.output)
@@ -89,8 +90,11 @@ class _Target:
             self.y if self.output.categories else np.quantile(self.y, [1 / 3, 2 / 3]).searchsorted(self.y)
         )
         known = ~np.isnan(column)
-        found = (column[known & (groups == group)] for group in np.unique(groups))
-        return [column[known], *(own for own in found if len(own) >= _FEWEST_PATIENTS)]
+        found = (known & (groups == group) for group in np.unique(groups))
+        return [column[known], *(column[rows] for rows in found if self.are_enough(rows))]
+
+    def are_enough(self, rows: Bools) -> bool:
+        return patients_among(rows, self._patients) >= _FEWEST_PATIENTS
 
     def _run(self, patients: Floats) -> Outcome:
         return self._engine.run(list(map(Column, patients)), patients.shape[1])[self._at]
@@ -174,10 +178,10 @@ def _middle(variable: Input, column: Floats) -> float:
 def _with_seen(variable: Input, column: Floats, target: _Target) -> Input:
     known = ~np.isnan(column)
     low, high = _seen_span(column[known])
-    own = column[known & (target.y == target.reassuring)]
-    if target.reassuring is None or len(own) < _FEWEST_PATIENTS:
+    reassured = known & (target.y == target.reassuring)
+    if target.reassuring is None or not target.are_enough(reassured):
         return replace(variable, seen=(low, high))
-    least, most = np.clip(_seen_span(own), low, high).tolist()
+    least, most = np.clip(_seen_span(column[reassured]), low, high).tolist()
     label = target.output.categories[target.reassuring].label
     is_narrower = (least, most) != (low, high)
     return replace(variable, seen=(low, high), seen_in=((label, least, most),) if is_narrower else ())

@@ -55,7 +55,7 @@ def overlooked_classes(answers: Integers, task: Task, positive: int) -> dict[int
     needed = np.full(task.classes, _least_recall(task.classes))
     if task.classes == 2:
         needed[positive] = _POSITIVES_FOUND
-    recalls, sizes = _recalls(answers, task), np.bincount(task.data.y)
+    recalls, sizes = _recalls(answers, task), np.bincount(task.data.y, task.heads)
     labels = [show(category.label) for category in task.data.target.categories]
     return {
         at: f"{share_words(recalls[at] * sizes[at], sizes[at])} of the patients of class {labels[at]}"

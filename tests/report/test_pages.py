@@ -1,4 +1,3 @@
-import html
 import re
 import subprocess
 import sys
@@ -8,15 +7,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.metrics import roc_auc_score
-from ward import CLASS, MAMDANI, MARKUP, NAME, RULES, TERM, points, with_markup
+from ward import CLASS, MAMDANI, MARKUP, NAME, RULES, TERM, points, with_markup, words
 
 import fuzzykb
 
 WARD = fuzzykb.KnowledgeBase(RULES)
-
-
-def words(page):
-    return " ".join(html.unescape(re.sub(r"(?s)<style.*?</style>|<[^>]*>", " ", page)).split())
 
 
 def test_the_figures_agree_with_a_count_by_hand(clinic):
@@ -77,14 +72,6 @@ def test_it_holds_no_row_needs_no_network_and_repeats_itself(run, clinic):
 def test_a_handful_of_patients_is_not_drawn(clinic):
     report = fuzzykb.Report(WARD, clinic[:9])
     assert not report.terms("sugar").axes[0].patches and not report.curves()
-
-
-def test_a_tiny_table_leaves_no_trace(clinic):
-    one, nine = (fuzzykb.Report(WARD, rows).to_html() for rows in (clinic[:1], clinic[1:10]))
-    assert one == nine and "fewer than 10 patients" in one and "Coverage" not in one
-    assert "Coverage" in fuzzykb.Report(WARD, clinic[:10]).to_html()
-    one_label = clinic.assign(ill=clinic["ill"].where(clinic.index == 0))
-    assert "Precision" not in fuzzykb.Report(WARD, one_label).to_html()
 
 
 def test_markup_stays_text(clinic):

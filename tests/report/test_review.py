@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -74,13 +73,3 @@ def test_the_curves_are_kaplan_meier_s_at_round_times():
     assert (high["time"] % 5 == 0).all() and (times >= high["time"].max()).sum() >= 5
     assert list(report.curves()) == ["survival", "calibration", "decision"]
     assert not fuzzykb.Report(knowledge, frame.iloc[:, :3]).curves()
-
-
-def test_floors_count_the_patients_of_each_class(clinic):
-    ward, people = fuzzykb.KnowledgeBase(RULES), clinic.assign(patient_id=range(400))
-    three_ill = pd.concat([people[people["ill"] == 0][:60], *[people[people["ill"] == 1][:3]] * 10])
-    page = fuzzykb.Report(ward, three_ill).to_html()
-    assert "Fewer than 5 patients have sick" in page and not re.search("Precision|sensitivity", page)
-    assert "fewer than 10 patients" in fuzzykb.Report(ward, pd.concat([people[:8]] * 30)).to_html()
-    few_events = cohort().assign(event=lambda frame: 1 * (frame.index < 4))
-    assert not fuzzykb.Report(fuzzykb.learn(cohort(), **FOLLOW_UP), few_events).curves()

@@ -56,6 +56,13 @@ def test_neither_the_labels_nor_an_identifier_can_become_an_input(bench):
         bench.declare(RULES, "patient_id")
 
 
+def test_a_category_of_one_patient_is_not_declared_however_often_they_came(file, clinic):
+    people = clinic.assign(patient_id=[f"P{max(at, 30)}" for at in clinic.index])
+    people["job"] = ["astronaut"] * 31 + ["clerk", "farmer", "nurse"] * 123
+    bench = Bench(file, PatientTable(people))
+    assert "input job one of clerk, farmer, nurse\n" in changed(RULES, bench.declare(RULES, "job"))
+
+
 def test_a_new_word_can_be_either_end_of_its_input(bench, clinic):
     text = f"{RULES}rule new: if sugar is scant {THEN}"
     low, middle, high = (round(clinic["sugar"].quantile(share) / 5) * 5 for share in (0.1, 0.5, 0.9))

@@ -1,0 +1,143 @@
+"""Neither a report nor a learned file says anything of a few patients, however many rows they have."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from cohorts import FOLLOW_UP, cohort
+from ward import RULES, words
+
+import fuzzykb
+from fuzzykb.report.floors import RowFloor, pooled_bins, rounded_categories
+
+WARD = fuzzykb.KnowledgeBase(RULES)
+
+
+@pytest.fixture
+def people(clinic):
+    return clinic[:61].assign(patient_id=[f"P{at:03}" for at in range(61)])
+
+
+def seen_often(frame, often, visits=12):
+    """The patients on the rows `often` have several visits, which differ a little."""
+    more = [frame[often].assign(noise=frame["noise"][often] + at / 100) for at in range(1, visits)]
+    return pd.concat([frame, *more], ignore_index=True)
+
+
+def everything_in(report):
+    return report.to_html(), report.files()
+
+
+@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("visits", [1, 12])
+def test_a_report_is_the_same_whoever_the_few_ill_patients_are(people, count, visits):
+    table = seen_often(people, people.index < 8, visits)
+    first, second = (
+        fuzzykb.Report(WARD, table.assign(ill=1 * table["patient_id"].isin(ill)), review=True)
+        for ill in (people["patient_id"][:count], people["patient_id"][4 : 4 + count])
+    )
+    assert everything_in(first) == everything_in(second)
+    text = words(first.to_html())
+    assert "Fewer than 5 patients have sick" in text and not re.search("Precision|sensitivity", text)
+
+
+def test_so_is_a_report_on_a_few_events():
+    knowledge, table = fuzzykb.learn(cohort(), **FOLLOW_UP), cohort(100)
+    table = seen_often(table.assign(patient_id=[f"P{at:03}" for at in table.index]), table.index < 8)
+    first, second = (
+        fuzzykb.Report(knowledge, table.assign(event=1 * table["patient_id"].isin(ill)), review=True)
+        for ill in (table["patient_id"][:4], table["patient_id"][4:8])
+    )
+    assert everything_in(first) == everything_in(second) and not first.curves()
+
+
+def test_so_is_a_report_on_histories(people):
+    table = seen_often(people, people.index < 8).assign(t=pd.date_range("2024-01-01", periods=149))
+    first, second = (
+        fuzzykb.Report(
+            WARD, table.assign(ill=1 * (table["patient_id"] == ill)), patient="patient_id", time="t"
+        )
+        for ill in ("P000", "P001")
+    )
+    assert words(first.to_html()) == words(second.to_html())
+    assert "61 patients in 149 rows" in words(first.to_html())
+
+
+@pytest.mark.parametrize("count", [9, 10])
+def test_a_class_is_drawn_and_described_from_ten_patients(people, count):
+    is_ill = people.index < count
+    report = fuzzykb.Report(WARD, seen_often(people.assign(ill=1 * is_ill), is_ill), review=True)
+    drawn = report.curves(), report.terms("sugar").axes[0].patches[1:], "ill sick" in report.review.cohort
+    assert list(map(bool, drawn)) == [count == 10] * 3 and "sensitivity" in words(report.to_html())
+
+
+@pytest.mark.parametrize("count", [9, 10])
+def test_curves_over_time_need_ten_patients_with_the_event(count):
+    table = cohort(100).assign(patient_id=[f"P{at:03}" for at in range(100)])
+    is_ill = table.index < count
+    table = seen_often(table.assign(event=1 * is_ill, time=table["time"].mask(is_ill, 300)), is_ill)
+    assert bool(fuzzykb.Report(fuzzykb.learn(cohort(), **FOLLOW_UP), table).curves()) == (count == 10)
+
+
+def test_a_tiny_table_leaves_no_trace(people):
+    one, two, nine = (
+        fuzzykb.Report(WARD, seen_often(rows, rows.index >= 0)).to_html()
+        for rows in (people[:1], people[:2], people[1:10])
+    )
+    assert two == nine and "fewer than 10 patients" in two and "Coverage" not in one + two
+    assert 'only one patient, to judge by "patient_id"' in words(one)
+    assert "Coverage" in fuzzykb.Report(WARD, people[:10]).to_html()
+    one_label = people.assign(ill=people["ill"].where(people.index == 0))
+    assert "Precision" not in fuzzykb.Report(WARD, one_label).to_html()
+
+
+def test_a_rule_that_fires_for_one_patient_gets_only_a_bound(people):
+    is_smoker = people.index == 3
+    table = seen_often(people.assign(smoker=np.where(is_smoker, "yes", "no")), is_smoker)
+    # Four patients have at most 12 + 3 of the 72 rows, so 16 rows are surely five patients'.
+    assert "with 10 points under 22.3% too few" in words(fuzzykb.Report(WARD, table).to_html())
+
+
+@pytest.mark.parametrize(
+    ("part", "whole", "text"),
+    [(4, 100, "under 5%"), (5, 100, "5.0%"), (95, 100, "95.0%"), (96, 100, "over 95%"), (5, 9, "too few")],
+)
+def test_a_share_needs_five_on_each_side(part, whole, text):
+    assert RowFloor(np.arange(100)).share(part, whole).words == text
+
+
+def test_bars_of_few_patients_are_levelled_or_left_out():
+    bins = np.repeat([0, 1, 2, 3, 5], [2, 4, 9, 7, 20])
+    patients = np.minimum(np.arange(42), 22)  # the last bin is one patient's
+    assert pooled_bins(bins, patients, 6).tolist() == [3, 3, 9, 7, 0, 0]
+    rows = rounded_categories(np.repeat([0, 1, 2], [2, 17, 31]), np.arange(50), 3)
+    assert rows.tolist() == pytest.approx([np.nan, 15, 30], nan_ok=True)
+
+
+@pytest.mark.parametrize("method", ["scorecard", "aci", "daco", "anfis", "cosine"])
+def test_a_learned_file_is_the_same_whoever_the_one_ill_patient_is(people, method):
+    table = seen_often(people, people.index < 2)
+    first, second = (
+        fuzzykb.learn(table.assign(ill=1 * (table["patient_id"] == ill)), "ill", method).text
+        for ill in ("P000", "P001")
+    )
+    assert re.sub(".*(Checksum|fingerprint).*", "", first) == re.sub(".*(Checksum|fingerprint).*", "", second)
+
+
+def test_a_learned_file_has_no_category_note_or_span_of_a_few_patients(clinic):
+    table = clinic.assign(patient_id=[f"P{at:03}" for at in clinic.index], ill=1 * (clinic.index >= 7))
+    is_one = table.index == 0
+    table["job"] = np.where(is_one, "astronaut", np.where(table.index < 30, "clerk", "farmer"))
+    table["level"] = (table.index % 23 + 0.5).where(table.index >= 3)
+    table.loc[:6, "sugar"] = np.arange(60, 67)
+    learned = fuzzykb.learn(seen_often(table, table.index < 7), "ill", positive=1, force=["job", "sugar"])
+    assert "farmer" in learned.text and "astronaut" not in learned.text
+    assert "is blank" not in learned.text and not any(own.seen_in for own in learned.model.inputs)
+
+
+def test_a_note_on_blanks_counts_patients(clinic):
+    table = clinic.assign(patient_id=[f"P{at:03}" for at in clinic.index], ill=1 * (clinic.index < 60))
+    table["level"] = (table.index % 23 + 0.5).where((table.index < 30) | (table.index >= 70))
+    text = fuzzykb.learn(seen_often(table, table.index == 30), "ill").text
+    assert "It is 1 in 75% of the 40 patients where level is blank, against 8% of the rest" in text
