@@ -24,6 +24,8 @@ _GOOD_OUTCOME = re.compile(
     r"|healthy|remission|success(ful)?|(good|favou?rable)[ _.]?outcome)"
     r"([ _.]?(at|to)?[ _.]?(\d+[ _.]?[a-z]*|discharge))?"
 )
+# Such a name says nothing of what the target is: there is no "risk of class".
+_ANY_TARGET = re.compile(r"target|class|label|outcome|result|y")
 _YES_OR_NO = {"1", "0", "yes", "no", "y", "n", "true", "false"}
 
 
@@ -76,4 +78,5 @@ def event_name(output: Output, label: Label) -> str:
     """What the positive class is a risk of: `diabetic`, or for a class such as 1, `TenYearCHD`."""
     if not is_plain_code(label):
         return show(label)
-    return output.name if _PRESENT.fullmatch(name_key(label)) else f"{output.name} {show(label)}"
+    is_named = _PRESENT.fullmatch(name_key(label)) and not _ANY_TARGET.fullmatch(name_key(output.name))
+    return output.name if is_named else f"{output.name} {show(label)}"
