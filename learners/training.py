@@ -24,6 +24,7 @@ from fuzzykb.tables import Dataset, TableOptions, prepare
 from fuzzykb.tables.arrays import Positions
 from fuzzykb.tables.matching.labels import read_labels
 from fuzzykb.tables.survival.dataset import TimedDataset, prepare_timed
+from fuzzykb.tables.survival.long_tables import require_whole_follow_ups
 from fuzzykb.tables.survival.reading import FollowUp
 
 
@@ -84,10 +85,16 @@ class Training:
         patients: Positions | None = None,
     ) -> Prepared:
         if self.start:
-            return _consulted(self.start, frame, options, follow_up)
-        if follow_up:
-            return Prepared(prepare_timed(frame, options, follow_up, patients))
-        return Prepared(prepare(frame, options, patients))
+            table = _consulted(self.start, frame, options, follow_up)
+        elif follow_up:
+            table = Prepared(prepare_timed(frame, options, follow_up, patients))
+        else:
+            table = Prepared(prepare(frame, options, patients))
+        data = table.data
+        if isinstance(data, TimedDataset) and data.patients is not None and patients is None:
+            own = data.follow_up
+            require_whole_follow_ups(own.times, own.happened, data.patients, data.values)
+        return table
 
     def name(self, table: Prepared) -> str:
         if self.start and self.start.keeps_rules:

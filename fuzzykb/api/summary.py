@@ -14,6 +14,7 @@ from fuzzykb.model import Output, Status
 from fuzzykb.model.cells import Floats
 from fuzzykb.model.expressions import tests_in
 from fuzzykb.model.names import counted, listed, show
+from fuzzykb.model.positive import positive_class
 from fuzzykb.model.risks import timed_outputs
 from fuzzykb.tables import Dataset
 from fuzzykb.tables.survival.dataset import TimedDataset
@@ -58,6 +59,15 @@ def summarise(
         if not outcome.output.gives_probabilities:
             remedy = "Try --balanced, or --method scorecard, which can set a threshold."
         lines.append(f"Class {listed(labels, 'or')} is never predicted. {remedy}")
+    elif len(sizes) == 2 and outcome.output.gives_probabilities and not outcome.output.threshold:
+        # An author's output gets no threshold unasked.
+        at = positive_class(outcome.output, sizes.tolist())
+        found = outcome.answer[answered & (data.y == at)] == at
+        if 2 * found.sum() < len(found):
+            lines.append(
+                f"The answer misses most patients of class {show(data.target.categories[at].label)}. Go by its "
+                "probability, or set a threshold, as --sensitivity 0.8 does."
+            )
     return lines
 
 
@@ -66,8 +76,8 @@ def _class_fit(output: Output, answers: NDArray[np.int16], y: NDArray[np.intp]) 
     recalls = np.bincount(y, right)[sizes > 0] / sizes[sizes > 0]
     text = f"accuracy {right.mean():.1%} (the commonest class alone gives {sizes.max() / len(y):.1%})"
     text += f", balanced accuracy {recalls.mean():.1%}"
-    if output.positive is not None and len(recalls) == len(output.categories) == 2:
-        at = output.position(output.positive)
+    if len(recalls) == len(output.categories) == 2:
+        at = positive_class(output, sizes.tolist())
         text += f", sensitivity {recalls[at]:.1%}, specificity {recalls[1 - at]:.1%}"
     return text
 

@@ -1,6 +1,7 @@
 """Methods and rule files, side by side on the same patients."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,12 @@ from fuzzykb.evaluation.predictions import Predictions, run_rules
 from fuzzykb.evaluation.results import Evaluation
 from fuzzykb.evaluation.study import Study
 from fuzzykb.evaluation.subgroups import Subgroup, subgroups
-from fuzzykb.model import RuleBase
-from fuzzykb.model.names import show
+from fuzzykb.model import Output, RuleBase
+from fuzzykb.model.names import counted, show
 from fuzzykb.tables.profiling.fingerprint import TableFingerprint
+
+# From this share on, withheld answers usually mean that the table differs from the one that a file expects.
+_MANY_WITHHELD = 0.05
 
 
 def compare(
@@ -47,14 +51,16 @@ def compare(
         if isinstance(found, RuleBase):
             output = judged_output(found, study, name)
             predictions = run_rules(found, frame, study, study.neutral_scores(), events, output)
+            notes += _file_notes(name, output, predictions, study)
         else:
             predictions = found
         as_given[name], samples[name] = predictions.samples(
-            study, own_numbers if name in models else numbers, events
+            study, own_numbers if name in models else numbers, events, bool(folds and folds.names)
         )
         entries.append(entry_for(name, as_given[name], samples[name], predictions.facts, groups))
         if isinstance(found, RuleBase):
             entries[-1]["on_training_data"] = fingerprint.was_used_for(found)
+    notes += _unreached_notes(study)
     first, *others = (name for name in samples if name not in NULL_MODELS)
     labels, follow_up = [category.label for category in study.target.categories], study.follow_up
     return Evaluation(
@@ -78,6 +84,34 @@ def compare(
         decision_curve=_decision_curve({name: samples[name] for name in (first, *others)}),
         samples=as_given,
     )
+
+
+def _file_notes(name: str, output: Output, predictions: Predictions, study: Study) -> Iterator[str]:
+    """Why a file has fewer figures, or figures for fewer patients, than its user may expect."""
+    withheld = int((predictions.answer < 0).sum())
+    if withheld >= _MANY_WITHHELD * len(study.y) and predictions.withheld_for:
+        reason = predictions.withheld_for
+        yield f"{name} gives no answer for {counted(withheld, 'row')}. The commonest reason: {reason}."
+    if not (study.follow_up and study.follow_up.horizons):
+        return
+    deadline = replace(study.follow_up.event, horizon=study.follow_up.horizons[0]).deadline
+    if output.categories:
+        yield f"{name} names no horizon, so its probability is taken to be the risk {deadline}."
+    elif output.event and not predictions.gives_probabilities:
+        yield (
+            f"{name} gives no risk {deadline}, so it only ranks the patients. learn --from with --recalibrate "
+            "and --horizon would give it one."
+        )
+
+
+def _unreached_notes(study: Study) -> Iterator[str]:
+    """The latest patients, whom a split by date holds out, have had the least time."""
+    for horizon in study.follow_up.horizons if study.follow_up else ():
+        if study.follow_up and study.follow_up.times.max() < horizon:
+            yield (
+                f"No patient who was held out was followed to {show(horizon)}, so the risks by then can't be "
+                "judged. Choose an earlier horizon."
+            )
 
 
 def _decision_curve(samples: Mapping[str, Sample]) -> dict[str, object] | None:

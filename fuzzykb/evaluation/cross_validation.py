@@ -45,7 +45,7 @@ class _Fold(NamedTuple):
 
 def folds_for(frame: pd.DataFrame, study: Study, plan: Plan, notes: list[str]) -> Folds:
     if plan.split is not None:
-        return split_folds(frame.iloc[study.rows], plan.split)
+        return split_folds(frame.iloc[study.rows], plan.split, notes)
     target = study.target
     folds = fold_numbers(study.patients, study.y if target.categories or study.follow_up else None, plan)
     sizes = [len(np.unique(study.patients[study.y == at])) for at in range(len(target.categories))]

@@ -87,7 +87,7 @@ def figures_table(title: str, entries: Sequence[Entry], names: Sequence[str], fu
 
 def differences_table(differences: Sequence[Entry]) -> str:
     names = [name for name in TITLES if any(entry.get(name) is not None for entry in differences)]
-    rows = [[f"{differences[0]['method']}, less", *(entry["less"] for entry in differences)]]
+    rows = [[f"{differences[0]['method']} minus", *(entry["less"] for entry in differences)]]
     rows += [[TITLES[name], *(_signed_cell(entry, name) for entry in differences)] for name in names]
     return "\n".join(aligned(rows))
 

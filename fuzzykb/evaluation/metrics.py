@@ -30,6 +30,7 @@ class Sample:
     """Labels beside predictions. `events` are the classes that count as positive, each in turn; none for a number.
 
     A total of points ranks patients, and never `gives_answers`. With a `follow_up`, the scores are by horizon.
+    Folds that `are_sites` differ in size, so a mean over them goes by their events.
     """
 
     y: NDArray[Any]
@@ -41,6 +42,7 @@ class Sample:
     gives_probabilities: bool
     gives_answers: bool = True
     follow_up: FollowUp | None = None
+    are_sites: bool = False
 
     def take(self, rows: Any) -> "Sample":
         return replace(
@@ -82,8 +84,13 @@ def measure(sample: Sample) -> Figures:
 
 def fold_auc(sample: Sample) -> float:
     """The mean over folds, since each fold's model has a scale of its own. Pooled if no fold has both sides."""
-    found = [_auc(sample.take(sample.folds == fold)) for fold in np.unique(sample.folds)]
-    return _auc(sample) if np.isnan(found).all() else _mean(found)
+    folds = [sample.take(sample.folds == fold) for fold in np.unique(sample.folds)]
+    found = np.array([_auc(fold) for fold in folds])
+    if np.isnan(found).all():
+        return _auc(sample)
+    # All but a site's commonest class count as its events.
+    weights = [len(fold.y) - np.bincount(fold.y).max() if sample.are_sites else 1 for fold in folds]
+    return float(np.average(np.nan_to_num(found), weights=weights * ~np.isnan(found)))
 
 
 def _mean(values: Any) -> float:

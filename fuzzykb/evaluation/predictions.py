@@ -1,5 +1,6 @@
 """What a model said of some patients, in the terms of the table's own classes."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from fuzzykb.evaluation.study import Study
 from fuzzykb.images.answers import run_table
 from fuzzykb.model import Output, RuleBase, Status, Variable
 from fuzzykb.model.cells import CategoryFinder, Floats, Integers
+from fuzzykb.model.details import detail_text
 from fuzzykb.model.expressions import tests_in
 from fuzzykb.model.names import name_key
 from fuzzykb.model.positive import positive_class
@@ -23,7 +25,7 @@ class Predictions:
     """`answer` is a class's position, 0 for a number, or -1 for none. `scores` is by (patient, class) with no gaps.
 
     `facts` are figures of the model itself, such as its size, and shares of these patients. `guessing` is what
-    it says when asked to guess, where that is more.
+    it says when asked to guess, where that is more. `withheld_for` is the commonest reason for giving no answer.
     """
 
     answer: Integers
@@ -32,6 +34,7 @@ class Predictions:
     facts: dict[str, float]
     guessing: "Predictions | None" = None
     gives_answers: bool = True
+    withheld_for: str = ""
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"], order: Integers) -> "Predictions":
@@ -45,10 +48,14 @@ class Predictions:
             cls.joined([p.guessing or replace(p, facts={}) for p in parts], order) if has_guesses else None,
         )
 
-    def samples(self, study: Study, folds: Integers, events: tuple[int, ...]) -> tuple[Sample, Sample]:
+    def samples(
+        self, study: Study, folds: Integers, events: tuple[int, ...], are_sites: bool = False
+    ) -> tuple[Sample, Sample]:
         """Beside the labels: the answers as they are given, and with guesses."""
         kinds = events, self.gives_probabilities, self.gives_answers
-        given = Sample(study.y, self.answer, self.scores, study.patients, folds, *kinds, study.follow_up)
+        given = Sample(
+            study.y, self.answer, self.scores, study.patients, folds, *kinds, study.follow_up, are_sites
+        )
         guessing = self.guessing or self
         return given, replace(given, answer=guessing.answer, scores=guessing.scores)
 
@@ -96,7 +103,18 @@ def run_rules(
         "assumed": float(np.mean(outcome.status == Status.ASSUMED)),
     }
     has_guesses = (outcome.status == Status.GUESSED).any()
-    return replace(predictions(False, facts), guessing=predictions(True, {}) if has_guesses else None)
+    guessing = predictions(True, {}) if has_guesses else None
+    return replace(predictions(False, facts), guessing=guessing, withheld_for=_commonest_reason(outcome))
+
+
+def _commonest_reason(outcome: Outcome) -> str:
+    reasons = Counter[str]()
+    sizes = np.bincount(outcome.detail[outcome.status >= Status.GUESSED], minlength=len(outcome.details))
+    for details, size in zip(outcome.details, sizes.tolist(), strict=True):
+        # These two come with answers too.
+        causes = (own for own in details if own.code not in ("beyond_seen", "assumed"))
+        reasons += Counter({detail_text((own,)): size for own in causes})
+    return max(reasons, key=reasons.__getitem__, default="")
 
 
 def _without_guesses(outcome: Outcome) -> Outcome:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, FuzzyKBError
 from fuzzykb.evaluation.folds import Folds
 from fuzzykb.evaluation.subgroups import MOST_SUBGROUPS
 from fuzzykb.model import Category, Input
@@ -28,17 +28,19 @@ def split_column(frame: pd.DataFrame, split: Hashable) -> tuple[Hashable, str | 
     return find_column(frame, split), None
 
 
-def split_folds(frame: pd.DataFrame, split: Hashable) -> Folds:
+def split_folds(frame: pd.DataFrame, split: Hashable, notes: list[str]) -> Folds:
     column, value = split_column(frame, split)
     profile = profile_column(frame[column], 0)
+    if not profile.filled:
+        raise CellError(f'"{column}" is blank in every row, so it can\'t split the patients.')
     if blanks := len(frame) - profile.filled:
-        raise FuzzyKBError(
-            f'"{column}" is blank in {counted(blanks, "row")}, so it can\'t split the patients.'
+        notes.append(
+            f'"{column}" is blank in {counted(blanks, "row")}. Those are learned from, and never held out.'
         )
     dates = Input(show(column), is_date=True)
-    is_dates = not len(profile.levels) and read_inputs(frame[[column]], [dates])[0].states is None
-    if is_dates:
-        folds = _latest(dates, read_inputs(frame[[column]], [dates])[0].values, value)
+    days = None if len(profile.levels) else read_inputs(frame[[column]], [dates])[0].values
+    if days is not None and np.count_nonzero(~np.isnan(days)) == profile.filled:
+        folds = _latest(dates, days, value)
     elif not profile.words and (profile.distinct > MOST_SUBGROUPS or (value or "").endswith(_ONWARD)):
         folds = _latest(Input(show(column)), profile.numbers, value)
     else:
@@ -49,7 +51,7 @@ def split_folds(frame: pd.DataFrame, split: Hashable) -> Folds:
 
 
 def _latest(variable: Input, values: Floats, given: str | None) -> Folds:
-    start = float(np.quantile(values, 1 - _LATEST_SHARE, method="higher"))
+    start = float(np.nanquantile(values, 1 - _LATEST_SHARE, method="higher"))
     if given is not None:
         start, state = CellReader(variable).read(given.removesuffix(_ONWARD))
         if state != State.KNOWN:
@@ -65,7 +67,9 @@ def _sites(profile: ColumnProfile, given: str | None) -> Folds:
         *sorted((w.label for w in profile.words.values()), key=show),
     ]
     categories = tuple(map(Category, labels))
-    places = profile.read(Input(profile.name, categories=categories)).values.astype(np.intp)
+    places = np.nan_to_num(profile.read(Input(profile.name, categories=categories)).values, nan=-1).astype(
+        np.intp
+    )
     if given is None:
         if len(labels) > MOST_SUBGROUPS:
             raise FuzzyKBError(

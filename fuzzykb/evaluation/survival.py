@@ -56,16 +56,17 @@ def _concordance(sample: Sample, follow_up: FollowUp) -> Influence | None:
     """The mean over folds, since each fold's model has a scale of its own. Pooled if no fold has a pair."""
     folds = [np.flatnonzero(sample.folds == fold) for fold in np.unique(sample.folds)]
     for groups in (folds, [np.arange(len(sample.y))]):
-        values, by_row = [], np.zeros(len(sample.y))
+        values, weights, by_row = [], [], np.zeros(len(sample.y))
         for rows in groups:
             right, pairs = concordant_pairs(
                 follow_up.times[rows], follow_up.happened[rows], sample.scores[rows, 0]
             )
             if pairs.any():
                 values.append(right.sum() / pairs.sum())
-                by_row[rows] = 2 * (right - values[-1] * pairs) / pairs.sum()
+                weights.append(int(follow_up.happened[rows].sum()) if sample.are_sites else 1)
+                by_row[rows] = weights[-1] * 2 * (right - values[-1] * pairs) / pairs.sum()
         if values:
-            return Influence(float(np.mean(values)), by_row / len(values))
+            return Influence(float(np.average(values, weights=weights)), by_row / sum(weights))
     return None
 
 

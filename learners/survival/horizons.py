@@ -45,6 +45,7 @@ def require_support(follow_up: FollowUp, patients: Integers | None) -> None:
     """Each horizon needs a few patients with the event before it, and a few who are followed as far."""
     whose = np.arange(len(follow_up.times)) if patients is None else patients
     floor, unit = patient_floor(int(whose.max()) + 1), f" {follow_up.event.unit or ''}".rstrip()
+    scale = f"in{unit}" if unit else "in the unit of the table's times"
     if np.count_nonzero(np.bincount(whose, follow_up.happened)) < floor:
         raise FuzzyKBError(f"under {floor} patients have the event, which is too few.")
     longest = np.zeros(int(whose.max()) + 1)
@@ -54,13 +55,12 @@ def require_support(follow_up: FollowUp, patients: Integers | None) -> None:
         if horizon > limit:
             raise FuzzyKBError(
                 f"a horizon of {show(horizon)}{unit} is beyond the follow-up: under {floor} patients were followed "
-                f"that long. Choose one up to {show(round_down(limit, round_step(limit / 30)))}, in the unit of "
-                "the table's times."
+                f"that long. Choose one up to {show(round_down(limit, round_step(limit / 30)))}, {scale}."
             )
         if np.count_nonzero(np.bincount(whose, follow_up.by(horizon))) < floor:
             raise FuzzyKBError(
                 f"under {floor} patients have the event by a horizon of {show(horizon)}{unit}, which is too few. "
-                "Choose a later one, in the unit of the table's times."
+                f"Choose a later one, {scale}."
             )
 
 

@@ -88,7 +88,9 @@ def test_each_site_is_held_out_in_turn_and_teaches_nothing(clinic):
     found = fuzzykb.evaluate(frame, "ill", split="site")
     groups = found.results[0]["subgroups"]
     assert [group["group"] for group in groups] == ["a", "b"] and found.results[-1]["inputs"] == 3
-    assert found.results[0]["auc"] == pytest.approx(np.mean([group["auc"] for group in groups]))
+    events = pd.crosstab(frame["site"], frame["ill"]).min(axis=1)
+    aucs = [group["auc"] for group in groups]
+    assert found.results[0]["auc"] == pytest.approx(np.average(aucs, weights=events))
     for options, message in (
         ({"split": "site=z"}, 'no row has "z"'),
         ({"split": "site", "folds": 3}, "either"),
@@ -103,3 +105,22 @@ def test_learning_from_a_file_is_cross_validated(clinic):
     assert moved["observed_to_expected"] == pytest.approx(1, abs=0.03)
     around = fuzzykb.evaluate(clinic, start=SUGAR, folds=2).results[0]
     assert around["inputs"] >= 2 and around["auc"] > fixed["auc"]
+
+
+@pytest.mark.parametrize("split", ["site", "site=b", "seen", "year=2001.."])
+def test_a_row_without_a_site_or_a_date_is_only_learned_from(clinic, split):
+    years = pd.Series(np.resize([2000, 2001], 400)).mask(clinic.index < 4)
+    frame = clinic.assign(
+        site=years.map({2000: "a", 2001: "b"}),
+        seen=years.map({2000: "2000-06-01", 2001: "2001-06-01"}),
+        year=years,
+    )
+    others = [name for name in ("site", "year", "seen") if not split.startswith(name)]
+    found = fuzzykb.evaluate(frame, "ill", split=split, ignore=others)
+    assert found.rows == (396 if split == "site" else 198) and "blank in 4 rows" in " ".join(found.notes)
+
+
+def test_it_says_why_a_file_answers_few_patients(clinic):
+    frame = clinic.assign(smoker=clinic["smoker"].mask(clinic.index < 50, "former"))
+    [note] = fuzzykb.evaluate(frame, "ill", rules=POINTS).notes
+    assert "no answer for 50 rows. The commonest reason: smoker is not one of" in note

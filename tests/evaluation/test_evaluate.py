@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -124,7 +125,7 @@ def test_guesses_stand_beside_the_answered(run):
     ]
     assert {"among the answered with guesses", "answered 0.900 1.000"} <= set(lines)
     assert "sensitivity 0.750 (0.19-0.99) 0.800 (0.28-0.99)" in lines
-    page = run("report", "g.rules", "--data", "t.csv").stdout
+    page = re.sub("<[^>]*>", "", run("report", "g.rules", "--data", "t.csv").stdout)
     assert all(
         text in page for text in ("Among the answered", "With guesses", "0.750 (0.19-0.99)", "0.600 (")
     )

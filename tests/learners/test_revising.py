@@ -1,5 +1,7 @@
 """Forced inputs, a table's other columns, and recalibration."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from cohorts import FOLLOW_UP, cohort, log_hazards
@@ -124,3 +126,13 @@ def test_a_plain_total_gains_a_risk():
         low, high = entry["intervals"]["calibration_slope"]
         # The true risks have a slope of 1.12 in these patients.
         assert low < 1.12 < high and entry["observed_to_expected"] == pytest.approx(1, abs=0.05)
+
+
+def test_learning_around_an_authors_file_says_when_it_misses_most_patients(run, clinic):
+    rare = clinic[(clinic["ill"] == 0) | (clinic.index % 6 == 0)]
+    rare.assign(sugar=rare["sugar"] + np.resize([-30, 0, 30], len(rare))).to_csv("c.csv", index=False)
+    Path("a.rules").write_text(
+        "input smoker one of no, yes\noutput ill one of 0, 1 by points doubling odds every 10\n"
+    )
+    said = run("learn", "c.csv", "--from", "a.rules").stderr
+    assert "sensitivity" in said and "misses most patients of class 1" in said

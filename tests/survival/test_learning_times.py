@@ -80,6 +80,15 @@ def test_the_same_follow_up_in_other_forms_gives_the_same_rules():
         start=start, end=(start + pd.to_timedelta(frame["time"], "D")).dt.strftime("%d/%m/%Y")
     )
     assert rules_of(dated.drop(columns="time"), time="start,end") == expected
+    numbered = frame.assign(start=frame.index + 15_000.5, end=frame.index + 15_000.5 + frame["time"])
+    assert rules_of(numbered.drop(columns="time"), time="start,end") == expected
+    compact = {
+        name: pd.to_datetime(dated[name], dayfirst=True).dt.strftime("%Y%m%d") for name in ("start", "end")
+    }
+    assert (
+        rules_of(pd.DataFrame(compact).astype(int).join(frame.drop(columns="time")), time="start,end")
+        == expected
+    )
     assert rules_of(frame.assign(time=pd.to_timedelta(frame["time"], "D"))) == expected
     assert rules_of(frame.assign(event=frame["event"].map({0: "Censored", 1: "relapse"}))) == expected
     assert rules_of(frame.assign(event=frame["event"] + 1), event="event=2") == expected
@@ -96,8 +105,12 @@ def test_the_same_follow_up_in_other_forms_gives_the_same_rules():
         ({}, {"horizon": 2500}, "beyond the follow-up"),
         ({}, {"horizon": [500, 5]}, "under 5 patients have the event by a horizon of 5,"),
         ({}, {"horizon": -1}, "more than 0"),
-        ({"event": lambda f: f["event"] * (1 + f.index % 2)}, {}, "codes 0, 1 and 2. Say which"),
-        ({"event": lambda f: f["event"] + 1}, {}, "--event event=2"),
+        (
+            {"event": lambda f: f["event"] * (1 + f.index % 2)},
+            {},
+            r"codes 0 \(\d+ rows\), 1 .* and 2 .* Say which",
+        ),
+        ({"event": lambda f: f["event"] + 1}, {}, "--event event=CODE"),
         ({"censored": lambda f: f["event"]}, {"event": "censored"}, "either could be the event"),
         ({"event": 0}, {}, "no row of"),
         ({"event": lambda f: f["event"].replace(0, None)}, {}, "may be the censored patients"),

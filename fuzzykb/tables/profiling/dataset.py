@@ -137,9 +137,14 @@ def prepare(
         patients = None if patients is None else pd.factorize(patients[first])[0]
 
     inputs, values, cell_notes = _declare_all(used, len(rows), patients, left_out)
-    reasons = [_left_out_note(kind, names) for kind, names in left_out.items()]
+    reasons = [left_out_note(kind, names) for kind, names in left_out.items()]
     if not inputs:
         raise NoInputs(labels.name, tuple(reasons))
+    if times is None and Kind.FOLLOW_UP in left_out and len(target.categories) == 2:
+        reasons.append(
+            "If patients were followed for different times, a plain yes or no misstates the risk. "
+            f"{flag('time', left_out[Kind.FOLLOW_UP][0])} {flag('event', labels.name)} learns the time to the event."
+        )
     notes += [*reasons, *zero_guess_note(inputs), *cell_notes]
     if options.advise:
         notes += leak_notes(inputs, values, target, y)
@@ -173,7 +178,7 @@ def prepare_columns(
     inputs, values, cell_notes = _declare_all(
         _usable(columns, patients, left_out), len(frame), patients, left_out
     )
-    reasons = [_left_out_note(kind, names) for kind, names in left_out.items()]
+    reasons = [left_out_note(kind, names) for kind, names in left_out.items()]
     return tuple(inputs), values, [*notes, *reasons, *zero_guess_note(inputs), *cell_notes]
 
 
@@ -258,7 +263,7 @@ def _as_given(
     ]
 
 
-def _left_out_note(kind: Kind, names: list[str]) -> str:
+def left_out_note(kind: str, names: list[str]) -> str:
     quoted = listed([f'"{name}"' for name in names])
     if kind in (Kind.DATE, Kind.CONSTANT, Kind.EMPTY):
         return f"Left out {quoted}: {kind}."

@@ -79,7 +79,7 @@ def follow_up_columns(
 ) -> tuple[list[ColumnProfile], list[ColumnProfile]]:
     """The follow-up times among the inputs of a target with classes, and the other outcomes that they end in."""
     times = [c for c in columns if _is_follow_up(c, labels, target, y)]
-    times += [c for c in columns if c not in times and any(_ends_within(c, time) for time in times)]
+    times += [c for c in columns if c not in times and any(ends_within(c, time) for time in times)]
     outcomes = []
     for time in times:
         own = _shape(time.numbers, y)
@@ -93,7 +93,7 @@ def follow_up_columns(
     return times, list(dict.fromkeys(outcomes))
 
 
-def _ends_within(column: ColumnProfile, time: ColumnProfile) -> bool:
+def ends_within(column: ColumnProfile, time: ColumnProfile) -> bool:
     """Whether a column is the time of another event: on the same scale, yet never past the end of follow-up."""
     if len(column.levels) <= FEW_VALUES or np.quantile(column.ordered, 0.1) <= 0:  # visits start at 0
         return False

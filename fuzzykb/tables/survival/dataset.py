@@ -8,16 +8,12 @@ import pandas as pd
 
 from fuzzykb.errors import ColumnError
 from fuzzykb.model.cells import Floats
-from fuzzykb.model.names import listed, name_key
+from fuzzykb.model.names import name_key
 from fuzzykb.tables import Dataset, TableOptions, prepare
 from fuzzykb.tables.arrays import Positions
-from fuzzykb.tables.profiling.dataset import NoInputs
-from fuzzykb.tables.profiling.options import flag
+from fuzzykb.tables.profiling.dataset import NoInputs, left_out_note
+from fuzzykb.tables.survival.leaks import leaking_inputs
 from fuzzykb.tables.survival.reading import FollowUp
-
-# No predictor ranks patients this much as their follow-up does, unless it is that time in another form.
-_COPY_CORRELATION = 0.97
-_FEWEST_ROWS, _MOST_ROWS = 30, 5_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,7 +54,8 @@ def prepare_timed(
     notes = tuple(
         note for note in data.notes if not note.startswith("The output is") and "without a label" not in note
     )
-    return _without_copies(TimedDataset.of(replace(data, notes=notes), follow_up), options)
+    timed = TimedDataset.of(replace(data, notes=notes), follow_up)
+    return _without_leaks(frame, timed, options) if options.advise else timed
 
 
 def _labels(follow_up: FollowUp) -> Floats:
@@ -72,32 +69,17 @@ def _labels(follow_up: FollowUp) -> Floats:
     return np.where(known, labels, np.nan)
 
 
-def _without_copies(data: TimedDataset, options: TableOptions) -> TimedDataset:
-    """Without any column that is the follow-up in another unit."""
-    if not options.advise:
+def _without_leaks(frame: pd.DataFrame, data: TimedDataset, options: TableOptions) -> TimedDataset:
+    kept, reasons = set(map(name_key, options.keep)), dict[str, list[str]]()
+    for name, reason in leaking_inputs(frame, data, data.by_table_row):
+        if name_key(name) not in kept:
+            reasons.setdefault(reason, []).append(name)
+    if not reasons:
         return data
-    stride = len(data.rows) // _MOST_ROWS + 1
-    times, kept = data.follow_up.times[::stride], set(map(name_key, options.keep))
-    copies = [
-        variable.name
-        for variable, column in zip(data.inputs, data.values[:, ::stride], strict=True)
-        if not variable.categories and name_key(variable.name) not in kept and _is_copy(column, times)
-    ]
-    if not copies:
-        return data
-    quoted = listed([f'"{name}"' for name in copies])
-    note = f"Left out {quoted} as the follow-up time in another form. {flag('keep', copies[0])} would use it."
-    used = [at for at, variable in enumerate(data.inputs) if variable.name not in copies]
+    notes = tuple(left_out_note(reason, names) for reason, names in reasons.items())
+    leaks = {name for names in reasons.values() for name in names}
+    used = [at for at, variable in enumerate(data.inputs) if variable.name not in leaks]
     if not used:
-        raise NoInputs(data.follow_up.event.column, (note,))
+        raise NoInputs(data.follow_up.event.column, notes)
     inputs = tuple(data.inputs[at] for at in used)
-    return replace(data, inputs=inputs, values=data.values[used], notes=(*data.notes, note))
-
-
-def _is_copy(column: Floats, times: Floats) -> bool:
-    """By Spearman's correlation."""
-    known = ~np.isnan(column)
-    if known.sum() < _FEWEST_ROWS or not (np.ptp(column[known]) and np.ptp(times[known])):
-        return False
-    ranks = [np.sort(values).searchsorted(values) for values in (column[known], times[known])]
-    return bool(abs(np.asarray(np.corrcoef(ranks))[0, 1]) > _COPY_CORRELATION)
+    return replace(data, inputs=inputs, values=data.values[used], notes=(*data.notes, *notes))

@@ -20,6 +20,7 @@ from fuzzykb.tables.profiling.follow_up import is_named_follow_up
 from fuzzykb.tables.profiling.options import flag
 from fuzzykb.tables.profiling.profiles import ColumnProfile, number_label, profile_column
 from fuzzykb.tables.statements import Statements, codes_in
+from fuzzykb.tables.survival.long_tables import require_unbroken
 from fuzzykb.tables.survival.options import FollowUpOptions
 
 # In a column of such a name, a 1 or a yes is the event in some studies, and its absence in others.
@@ -29,6 +30,7 @@ _UNIT_WORDS = {"h": "hours", "hrs": "hours", "d": "days", "wk": "weeks", "wks": 
 _UNIT_WORDS |= {"mos": "months", "yr": "years", "yrs": "years"}
 _UNIT_WORDS |= {word: unit for unit in DAYS_IN for word in (unit, unit[:-1])}
 _MOST_CODES, _SECONDS_A_DAY = 30, 86_400
+_LEAST_COMPACT_DATE = 1_000_000
 # Leaving out a larger share of those with the event, or of the others, would misstate every risk.
 _MOST_LEFT_OUT = 0.5
 
@@ -71,8 +73,12 @@ def read_follow_up(
     outcomes, codes = _outcomes(
         profile_column(frame[column], 0).without(missing.get(name_key(column), ())), options.codes, notes
     )
-    readings = [_numbers(frame, name, len(timing) == 2, missing.get(name_key(name), ())) for name in timing]
-    times = readings[1] - readings[0] if readings[1:] else readings[0]
+    is_dates = bool(timing[1:]) and not all(_counts_time(frame[name], missing) for name in timing)
+    readings = [_numbers(frame, name, is_dates, missing.get(name_key(name), ())) for name in timing]
+    times = readings[0]
+    if readings[1:]:
+        require_unbroken(*readings)
+        times = (readings[1] - readings[0]).round(9)
     if len(wrong := np.flatnonzero(times < 0)):
         problem = f'"{timing[-1]}" comes before "{timing[0]}"' if timing[1:] else f'"{timing[0]}" is negative'
         advice = "Name the earlier date first." if timing[1:] else "--missing COL=CODE names a missing code."
@@ -80,7 +86,7 @@ def read_follow_up(
             f"{problem} in {counted(len(wrong), 'row')}, such as row {wrong[0] + 1}. {advice}",
             row=int(wrong[0]) + 1,
         )
-    is_days = bool(timing[1:]) or frame[timing[0]].dtype.kind == "m"
+    is_days = is_dates or frame[timing[0]].dtype.kind == "m"
     unit = "days" if is_days else _unit_of(timing[0], units.get(name_key(timing[0])))
     if unit and options.unit and unit != options.unit:
         notes.append(f"Converted the follow-up from {unit} to {options.unit}, which the rules use.")
@@ -89,6 +95,13 @@ def read_follow_up(
     _require_most_rows(times, outcomes, event, notes)
     times = np.where(np.isnan(outcomes), np.nan, times)
     return FollowUp(times, outcomes == 1, event, (column, *timing), options.horizons)
+
+
+def _counts_time(cells: pd.Series, missing: Mapping[str, Any]) -> bool:
+    """Whether a start or an end is a plain number, such as a day's or an age, and no date such as 20150131."""
+    profile = profile_column(cells, 0).without(missing.get(name_key(cells.name), ()))
+    is_numbers = cells.dtype.kind != "M" and len(profile.ordered) > profile.word_rows
+    return is_numbers and bool(np.median(profile.ordered) < _LEAST_COMPACT_DATE)
 
 
 def _named_time(frame: pd.DataFrame, notes: list[str]) -> tuple[Hashable]:
@@ -151,7 +164,7 @@ def _outcomes(
             raise ColumnError(f'no row has "{show(code)}" for "{column.name}". {advice}', column=column.name)
         chosen = sorted({at for at in found if at is not None})
     else:
-        chosen = _plain_event(column.name, labels)
+        chosen = _plain_event(column.name, labels, positions)
     others = [show(label) for at, label in enumerate(labels) if at not in chosen]
     if others[1:]:
         notes.append(
@@ -163,12 +176,13 @@ def _outcomes(
     return np.where(np.isnan(positions), np.nan, np.isin(positions, chosen)), () if is_plain else codes
 
 
-def _plain_event(name: str, labels: list[Label]) -> list[int]:
+def _plain_event(name: str, labels: list[Label], positions: Floats) -> list[int]:
     """The position of the one code that is the event, where only one reading is possible."""
     chosen = [
         at for at, own in enumerate(labels) if not (says_absent(own) or _NO_EVENT.fullmatch(name_key(own)))
     ]
-    codes = listed([show(label) for label in labels])
+    sizes = [counted(int((positions == at).sum()), "row") for at in range(len(labels))]
+    codes = listed([f"{show(label)} ({size})" for label, size in zip(labels, sizes, strict=True)])
     is_bare = all(name_key(label) in ("0", "1", "true", "false", "yes", "no", "y", "n") for label in labels)
     if is_bare and _MAY_BE_REVERSED.search(name.lower()):
         problem = f'"{name}" has {codes}, and by its name either could be the event'
@@ -178,9 +192,10 @@ def _plain_event(name: str, labels: list[Label]) -> list[int]:
         return chosen
     else:
         problem = f'"{name}" has the codes {codes}'
+    # No code is given as an example, since one who copied the wrong one would learn the reverse of the risk.
     raise ColumnError(
-        f"{problem}. Say which are the event, as in {flag('event', f'{name}={show(labels[-1])}')}. The others then "
-        "count as censored, unless --missing names them as unknown."
+        f"{problem}. Say which are the event, with {flag('event', f'{name}=CODE')}. The others then count as "
+        "censored, unless --missing names them as unknown."
     )
 
 
