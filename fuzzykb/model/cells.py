@@ -89,6 +89,8 @@ def split_censored(key: str) -> tuple[str, str]:
 
 def plain(cell: object) -> Label | None:
     """Any cell as a built-in value, or None when it is empty."""
+    if type(cell) is str:
+        return cell
     if isinstance(cell, np.floating):
         cell = float(str(cell))  # through text, so that a 32-bit 1.02 stays 1.02
     elif isinstance(cell, np.bool_):
@@ -109,7 +111,7 @@ def identity(label: Label) -> str | float:
     """The same for every spelling of one value: `Yes` and `yes`, `1` and `1.0`."""
     if isinstance(label, bool | str):
         key = name_key(label)
-        number = parse_number(key)
+        number = None if key[:1].isalpha() else parse_number(key)
         return key if number is None else number
     return float(label) if abs(label) < _LARGEST else math.inf
 

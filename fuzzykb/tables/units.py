@@ -22,6 +22,8 @@ _NO_UNIT = re.compile(
     r"[–—#n]|(ratio|index|text|count|number|numeric|integer|value|point|score|code|unitles|no unit)s?"
     r"|\d+ ?[-–/=].*\d.*|\d ?=.*|y(es)?/no?"
 )
+# A number follows no letters but a flag, as in `H 7.8`.
+_WORD_START = re.compile(r"[a-zA-Z][!-~]{2}")
 _UNIT_LIKE = re.compile(r"[^\W\d_][\w/]*|/\w+")
 # A concentration or an amount, however it is spelt: `mmoll`, `mg dl`, `mmol\\l`, `mmol/Ltr`, `毫摩尔/升`.
 _AMOUNT = r"(?:[mμunp]|micro|milli)mole?s?"
@@ -124,6 +126,9 @@ def plain_numbers(cells: Sequence[object], unit: str | None) -> list[float]:
     """Each cell's number, or NaN. What looks like a flag may be part of a grade, so it makes a word."""
     reader, numbers = CellReader(Input("", unit)), []
     for cell in cells:
+        if isinstance(cell, str) and _WORD_START.match(cell):  # quick, for a column of a million identifiers
+            numbers.append(math.nan)
+            continue
         value, state = reader.read(cell)
         quantity = split_quantity(cell) if state == State.KNOWN and isinstance(cell, str) else None
         is_word = quantity and quantity.is_flagged and not (unit and is_same_unit(quantity.ending, unit))

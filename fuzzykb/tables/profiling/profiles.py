@@ -132,14 +132,16 @@ class ColumnProfile:
 
     def tally(self, codes: Positions) -> dict[str | float, Word]:
         """The values of the cells with these codes, each with all its spellings counted together."""
-        counts = np.bincount(codes)
-        spellings: dict[str | float, dict[Label, int]] = {}
-        for at in np.flatnonzero(counts).tolist():
-            if (cell := plain(self.cells[at])) is not None:
-                label = tidy(cell) if isinstance(cell, str) else cell
-                seen = spellings.setdefault(identity(label), Counter())
-                seen[label] += int(counts[at])
-        return {key: Word(_commonest(seen), sum(seen.values())) for key, seen in spellings.items()}
+        words: dict[str | float, Word] = {}
+        respelt: dict[str | float, Counter[Label]] = {}
+        for cell, rows in zip(map(plain, self.cells), np.bincount(codes).tolist(), strict=False):
+            if not rows or cell is None:
+                continue
+            word = Word(tidy(cell) if isinstance(cell, str) else cell, rows)
+            first = words.setdefault(key := identity(word.label), word)
+            if first is not word:
+                respelt.setdefault(key, Counter({first.label: first.rows}))[word.label] += rows
+        return words | {key: Word(_commonest(seen), seen.total()) for key, seen in respelt.items()}
 
     def take(self, rows: Positions) -> ColumnProfile:
         """The same column with only these rows, which are in order."""
