@@ -1,5 +1,6 @@
 """One patient's cells at one time, and the measurements that each rests on."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -155,7 +156,9 @@ def _cell_for(variable: Input, value: float, state: State) -> object:
     if state == State.KNOWN:
         return variable.label_at(value)
     if state in (State.AT_LEAST, State.AT_MOST) and not variable.is_date:
-        return f"{'>=' if state == State.AT_LEAST else '<='}{show(float(value))}"
+        sign, beyond = (">", -math.inf) if state == State.AT_LEAST else ("<", math.inf)
+        # <100 is read as at most the number just under 100.
+        return min(f"{sign}={show(float(value))}", sign + show(math.nextafter(value, beyond)), key=len)
     return "unclear" if state.invalid else None
 
 

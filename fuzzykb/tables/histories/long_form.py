@@ -1,5 +1,6 @@
 """A laboratory's long form, with a row for each result: which columns hold the test, its value and its unit."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.names import listed, name_key, show
 from fuzzykb.tables.columns import name_words, position_of, require_position
 from fuzzykb.tables.histories.long_view import LongView
+from fuzzykb.tables.histories.qualifiers import qualified
 from fuzzykb.tables.matching.sources import match_columns
 from fuzzykb.tables.matching.unit_columns import UNIT_WORD, holds_numbers, unit_columns
 from fuzzykb.tables.statements import ColumnOptions, Statements, stated_attrs
@@ -21,6 +23,8 @@ from fuzzykb.units.headers import split_header
 
 # No laboratory has more kinds of test, so a column with more holds something else.
 _MOST_TESTS = 20_000
+# "Creatinine, serum" and "Creatinine (POC)" are both the catalogue's creatinine.
+_OF_BLOOD = re.compile(r"\b(serum|plasma|(whole )?blood|level|poct?|point of care)\b|^[spb]-", re.IGNORECASE)
 
 
 class InputNames:
@@ -48,10 +52,8 @@ class InputNames:
         """The name of the test's column, and any unit in the test's own name."""
         if mapped := self._mapped.get(name_key(test)):
             return mapped, None
-        for name, unit in (
-            (test, None),
-            *((header.name, header.unit) for header in split_header(test) if header.is_plain),
-        ):
+        readings = [(test, None), *((own.name, own.unit) for own in split_header(test) if own.is_plain)]
+        for name, unit in (*readings, *((_OF_BLOOD.sub("", name), unit) for name, unit in readings)):
             substance = find_substance(name)
             if found := self._names.get(letters_of(name)) or (
                 substance and self._names.get(letters_of(substance.name))
@@ -102,7 +104,8 @@ def with_tests_as_columns(
         column,
         {"--unit": given, "its name": header_unit(column), "the table": stated.units.get(name_key(column))},
     )
-    view = LongView(table, kept, test, value, unit, InputNames(model.inputs, mapped).find, usual)
+    results = qualified(table, [at for at in spare if at not in (test, value, unit)], test, value, notes)
+    view = LongView(table, kept, *results, unit, InputNames(model.inputs, mapped).find, usual)
     if codes is not None:
         missing = {name: codes for at, name in enumerate(view.names) if view.is_test(at)} | missing
     return view, {**options, "units": units, "missing": missing}

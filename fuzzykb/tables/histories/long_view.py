@@ -21,27 +21,27 @@ class LongView(TableView):
         self,
         table: TableView,
         kept: Sequence[int],
-        test: int,
-        value: int,
+        tests: Coded,
+        values: Coded,
         unit: int | None,
         find: Callable[[str], tuple[str, str | None] | None],
         usual_unit: str | None,
     ) -> None:
-        self._table, self._kept, self._values = table, list(kept), table.coded(value)
+        self._table, self._kept, self._values = table, list(kept), values
         self.rows, self.attrs = table.rows, table.attrs
-        codes, cells = table.coded(test)
+        codes, cells = tests
         texts = ["" if cell is None else show(cell).strip() for cell in map(plain, cells)]
         found = [find(text) or (text, None) for text in texts]
         taken = {name_key(table.names[at]) for at in kept}
         if twice := [name for name, _ in filter(None, map(find, texts)) if name_key(name) in taken]:
             raise ColumnError(f'"{twice[0]}" is both a column and a test. Rename one of them.')
-        tests = {name_key(name): name for name, _ in reversed(found) if name and name_key(name) not in taken}
-        places = {key: at for at, key in enumerate(tests, len(kept))}
+        names = {name_key(name): name for name, _ in reversed(found) if name and name_key(name) not in taken}
+        places = {key: at for at, key in enumerate(names, len(kept))}
         self._places = np.array([places.get(name_key(name), -1) for name, _ in found])[codes]
         self._units = _units_by_row(table, unit, [own or usual_unit for _, own in found], codes)
         has_unit = np.array([cell is not None for cell in self._units[1]])[self._units[0]]
         self._with_units = [at for at in np.unique(self._places[has_unit]).tolist() if at >= 0]
-        self.names = [*(table.names[at] for at in kept), *tests.values()]
+        self.names = [*(table.names[at] for at in kept), *names.values()]
         self._first_unit = len(self.names)
         self.names += [f"{self.names[at]} unit" for at in self._with_units]
         self._rows_of = _grouped(self._places, self._first_unit)
