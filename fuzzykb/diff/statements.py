@@ -57,7 +57,9 @@ def _table_differences(old: Table | None, new: Table | None) -> Iterator[tuple[s
         yield f"There is a new table {table_text(new)}: {_quoted([*_rows(new).values()])}.", True
     if not old or not new:
         return
-    if canonical_form(old.subject) != canonical_form(new.subject):
+    # Where the words are the same, a named condition has changed, and that is said once.
+    is_reworded = formula_text(old.subject) != formula_text(new.subject)
+    if is_reworded and canonical_form(old.subject) != canonical_form(new.subject):
         yield (
             f'The table {new.name} is now of "{formula_text(new.subject)}", was "{formula_text(old.subject)}".',
             True,
@@ -73,7 +75,8 @@ def _table_differences(old: Table | None, new: Table | None) -> Iterator[tuple[s
             [text for key, text in own.items() if key not in other]
             for own, other in ((are, were), (were, are))
         )
-        yield f"The table {new.name} now has {_quoted(now)}, was {_quoted(was)}.", True
+        if now != was:
+            yield f"The table {new.name} now has {_quoted(now)}, was {_quoted(was)}.", True
     if old.because != new.because:
         yield f'The table {new.name} has another "because".', False
 

@@ -91,6 +91,8 @@ def _clause_changes(old: Variable, new: Variable) -> Iterator[str]:
             yield f"{new.name} is {'now' if getattr(new, name) else 'no longer'} {_FLAGS[name]}."
         else:
             now, was = (_words(name, _stated(variable, name)) for variable in (new, old))
+            if name == "formula" and now == was:
+                continue  # a named condition in it has changed, and that is said once
             yield f"The {_FIELDS.get(name, name.replace('_', ' '))} of {new.name} is now {now}, was {was}."
 
 

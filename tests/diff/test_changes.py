@@ -97,3 +97,14 @@ def test_the_edited_rule_is_responsible_even_where_another_decides():
         (2, "total", 7, ["small"]),
         (2, "risk", "high", ["small"]),
     ]
+
+
+def test_a_changed_condition_is_said_once():
+    old = """input age range 0 to 120
+    condition old: age >= 80
+    output criteria = count of (old, age < 5)
+    table extra of count of (old, age < 9)
+      below 1:   if old then 1 else 0
+      otherwise: 2"""
+    text = str(diff("age >= 80", "age > 80", old=old))
+    assert "1 change of meaning" in text and 'The condition old is now "age > 80"' in text
