@@ -103,7 +103,8 @@ class OutputFacts:
     """`answer` is what `predict` gives. `rule`, `rival` and `key_rules` name entries of `rules`.
 
     An output that is simply a `formula` has the `parts` that this adds up. `answer_label`, `advice` and `urgency`
-    are those of the class that is the answer. `event` is what the output is the risk of.
+    are those of the class that is the answer. `event` is what the output is the risk of. Where it is unknown whether
+    the rules apply, `if_applies` has the answer or the bounds that they would give, in words.
     """
 
     name: str
@@ -133,3 +134,4 @@ class OutputFacts:
     formula: str | None
     parts: dict[str, Span]
     event: str | None = None
+    if_applies: str | None = None

@@ -14,7 +14,7 @@ from fuzzykb.explanation.numbers import (
     span_text,
 )
 from fuzzykb.explanation.rules import rule_facts
-from fuzzykb.explanation.sentences import is_noted, sentence
+from fuzzykb.explanation.sentences import is_noted, sentence, words_if_applies
 from fuzzykb.language.phrases import formula_text
 from fuzzykb.lowering.results import RULE_OPEN, TIE, WEAK
 from fuzzykb.model import Category, Label, Output, Reasoning, RuleBase, Status
@@ -53,10 +53,13 @@ def output_facts(
         baseline, doubling = formula_text(hazard[0]), show(hazard[2])
         comparison = f"With no points the risk is {baseline}. Every {doubling} points double the hazard."
     named = [f"{words}." for words in beyond] if result.status.answered else []
+    may_not_apply = model.applies and trace.crisp_degree(model.applies).is_open
+    if_applies = words_if_applies(trace, possible) if may_not_apply and scores else None
+    said = sentence(trace, scores, possible, unknowns, beyond, reached is not None, if_applies)
     return OutputFacts(
         name=output.name,
         reasoning=str(output.reasoning),
-        sentence=" ".join([sentence(trace, scores, possible, unknowns, beyond, reached is not None), *named]),
+        sentence=" ".join([said, *named]),
         answer=result.value,
         status=result.status.word,
         detail=result.detail,
@@ -81,6 +84,7 @@ def output_facts(
         formula=formula_text(output.formula) if output.formula else None,
         parts=formula_parts(trace) if scores and not hazard else {},
         event=str(output.event) if output.event else None,
+        if_applies=if_applies,
     )
 
 
@@ -166,6 +170,6 @@ def _key_rules(trace: OutputTrace, rules: list[RuleFacts], rival: RuleFacts | No
     in_play = {
         rule.name for at, rule in enumerate(trace.reasoner.rules) if verdict.live[at] or at == verdict.rule
     }
-    return list(dict.fromkeys(filter(None, [result.rule, *(r.name for r in ranked if r.name in in_play)])))[
-        :3
-    ]
+    names = list(dict.fromkeys(filter(None, [result.rule, *(r.name for r in ranked if r.name in in_play)])))
+    # A table that lacked one of its rows in play would seem to rule that class out.
+    return list(dict.fromkeys([*names[:3], *(r.name for r in ranked if r.row and r.name in in_play)]))

@@ -10,7 +10,7 @@ from fuzzykb.explanation.numbers import (
 )
 from fuzzykb.lowering.results import RULE_OPEN
 from fuzzykb.model import Label, Output, Status
-from fuzzykb.model.details import Detail, detail_text
+from fuzzykb.model.details import Detail
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.positive import event_name, reassuring_class
 from fuzzykb.model.rulebase import OTHERWISE
@@ -26,6 +26,7 @@ def sentence(
     unknowns: list[UnknownFacts],
     beyond: list[str],
     exact: bool,
+    if_applies: str | None,
 ) -> str:
     output, result = trace.reasoner.output, trace.result
     status, name = f"(status: {result.status.word})", output.display or output.name
@@ -43,8 +44,10 @@ def sentence(
         if not output.categories and (extent := _value_text(output, scores[output.name])) != "unknown":
             options = extent + unit if scores[output.name].is_open else ""
         lead = "It could be" if exact else "It can only be"
-        if not (output.categories or options) and (extent := span_text(trace.value(output))) != "unknown":
-            options, lead = extent + unit, "If the rules apply, it can only be"
+        if if_applies:
+            options, lead = if_applies, "If the rules apply, it can only be"
+        elif not (output.categories or options) and (extent := span_text(trace.value(output))) != "unknown":
+            options = extent + unit
         if any(fact.not_done for fact in unknowns):
             lead = f"Without further tests, {lead.lower()}"
         # Bounds that rule out no class say nothing.
@@ -74,12 +77,27 @@ def sentence(
     return f"{answer} {status}."
 
 
+def words_if_applies(trace: OutputTrace, possible: list[Label]) -> str | None:
+    """For a patient who may be outside the population. A grave answer must not hide behind a missing age."""
+    output = trace.reasoner.output
+    if output.categories:
+        rules_some_out = 0 < len(possible) < len(output.categories) and not trace.verdict.possible[-1]
+        return listed(list(map(output.class_words, possible)), "or") if rules_some_out else None
+    extent = _value_text(output, trace.value(output))
+    return None if extent == "unknown" else f"{extent} {output.unit or ''}".rstrip()
+
+
 def _causes(details: tuple[Detail, ...]) -> str:
-    missing = [str(detail.subject) for detail in details if detail.words == "is missing"]
-    if len(missing) <= _MOST_NAMED:
-        return detail_text(details)
-    others = [str(detail) for detail in details if detail.words != "is missing"]
-    return "; ".join([f"{listed(missing, most=_MOST_NAMED + 1)} are missing", *others])
+    """Many inputs that lack a value for one reason are named together."""
+    groups: dict[str, list[str]] = {}
+    for detail in (detail for detail in details if detail.code == "missing"):
+        groups.setdefault(detail.words, []).append(str(detail.subject))
+    groups = {words: names for words, names in groups.items() if len(names) > _MOST_NAMED}
+    together = []
+    for words, names in groups.items():
+        verb, rest = words.split(" ", 1)
+        together.append(f"{listed(names, most=_MOST_NAMED + 1)} {'are' if verb == 'is' else 'have'} {rest}")
+    return "; ".join([*together, *(str(detail) for detail in details if detail.words not in groups)])
 
 
 def _value_text(output: Output, span: Span) -> str:
