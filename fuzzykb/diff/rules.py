@@ -7,6 +7,7 @@ from fuzzykb.checks.findings import one_rule_decides
 from fuzzykb.diff.change import Change, paired
 from fuzzykb.language.phrases import conclusion_text, condition_text
 from fuzzykb.model import And, Condition, Or, Output, Reasoning, Rule, RuleBase
+from fuzzykb.model.ages import ages_in
 from fuzzykb.model.names import listed, name_key
 from fuzzykb.model.rulebase import OTHERWISE
 from fuzzykb.model.sameness import canonical_form, conclusions_meaning, conjuncts
@@ -132,7 +133,10 @@ def _order_changes(pairs: list[tuple[Rule, Rule]], old: RuleBase, output: Output
 
 
 def other_changes(old: RuleBase, new: RuleBase) -> Iterator[Change]:
-    """What changes no answer."""
+    """Changes to `about` and to the cases."""
+    was, now = (dict(model.about).get("ages", "any") for model in (old, new))
+    if ages_in(was) != ages_in(now):  # it decides who gets a card
+        yield Change("about", "ages", f"The ages that the file is meant for are now {now}, were {was}.")
     if old.about != new.about:
         yield Change("about", "about", 'The "about" section differs.', changes_meaning=False)
     for before, after in paired(old.cases, new.cases):

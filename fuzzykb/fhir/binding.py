@@ -15,6 +15,9 @@ from fuzzykb.units.catalogue import letters_of
 VALID_BY_DEFAULT = Duration(365, "day")
 OXYGEN_FLOW, INSPIRED_OXYGEN = "oxygen_flow", "FiO2"
 
+PRESSURE_PANELS = ("85354-9", "55284-4", "35094-2")
+SYSTOLIC_AND_DIASTOLIC, MEAN_PRESSURE = ("8480-6", "8462-4"), "8478-0"
+
 _BIRTH_DATE_CODE = "21112-8"
 _BIRTH_DATE_NAMES = ("born", "birthdate", "dateofbirth", "dob")
 

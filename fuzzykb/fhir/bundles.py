@@ -25,6 +25,11 @@ def is_resource(value: object) -> bool:
     return isinstance(value, dict) and "resourceType" in value
 
 
+def _is_subsetted(resource: Json) -> bool:
+    """A search with `_summary` or `_elements` is tagged so."""
+    return any(tag.get("code") == "SUBSETTED" for tag in resource["meta"].get("tag", ()))
+
+
 def malformed(place: str) -> RecordError:
     return RecordError("bad_resource", "this is not valid FHIR R4: an element has the wrong form.", place)
 
@@ -64,6 +69,8 @@ class Unpacker:
         kind = resource["resourceType"]
         if not _TYPE.fullmatch(kind):  # or a misspelt Observation would be passed over
             raise RecordError("bad_resource", f'"{quoted(kind)}" is no type of resource.', place)
+        if "meta" in resource and kind in ("Bundle", "Observation", "Condition") and _is_subsetted(resource):
+            raise RecordError("incomplete", "the server has left out some of its elements.", f"{place}/meta")
         if kind == "Bundle":
             return self._bundled(resource, place)
         if kind == "OperationOutcome":
@@ -85,7 +92,10 @@ class Unpacker:
             if "resource" in entry:
                 url = str(entry.get("fullUrl", ""))
                 entries.append(Entry(entry["resource"], url, f"{place}/entry/{at}/resource"))
-                matches += entry.get("search", {}).get("mode", "match") == "match"
+                mode = "outcome" if entry["resource"]["resourceType"] == "OperationOutcome" else "match"
+                matches += entry.get("search", {}).get("mode", mode) == "match"
+            elif bundle.get("type") == "searchset":
+                raise RecordError("incomplete", "this result holds no resource.", f"{place}/entry/{at}")
         links = {link["relation"]: link.get("url", "") for link in bundle.get("link", ())}
         if "next" in links:
             # A page that names itself as the next is no proof that the next is here.

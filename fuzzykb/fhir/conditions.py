@@ -1,17 +1,22 @@
 """Whether a patient had a condition at some time."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from fuzzykb.fhir.binding import Binding
-from fuzzykb.fhir.elements import Json, codings, first_time, last_updated, quoted, reference_to
+from fuzzykb.fhir.elements import AsOf, Json, codings, first_time, last_updated, quoted, reference_to
+from fuzzykb.fhir.versions import Version, version_of
 from fuzzykb.history.patient import Measurement
 
 _SYSTEM_NAMES = {"snomed": "SNOMED CT", "icd10": "ICD-10"}
 _ONGOING = {"active", "recurrence", "relapse"}
 _OVER = {"inactive", "remission", "resolved"}
 _NEVER_HAD = {"refuted", "entered-in-error"}
+# This many letters make "pregnant" and "pregnancy" one word.
+_STEM = re.compile(r"\b([a-z]{3,6})[a-z]*")
+_VAGUE_STEMS = {"diseas", "previo", "chroni", "severe", "abnorm", "functi", "histor", "and", "has"}
 
 
 class Course(IntEnum):
@@ -28,24 +33,31 @@ class Diagnosis(NamedTuple):
     time: float | None
     place: str
     resource: str
-    updated: float | None
+    version: Version
 
 
-def diagnosis_in(condition: Json, binding: Binding, as_of: float) -> Diagnosis | None:
+def diagnosis_in(condition: Json, binding: Binding, as_of: AsOf) -> Diagnosis | None:
     """None for a condition that is not this input's."""
     code = _matching_code(condition, binding)
-    if code is None:
+    wording = None if code else _suggestive_wording(condition.get("code") or {}, binding)
+    if code is None and wording is None:
         return None
     recorded = first_time(condition.get("recordedDate"))
     onset = first_time(condition.get("onsetDateTime"), condition.get("onsetPeriod", {}).get("start"))
     onset = onset or recorded
-    course, words = (
-        (Course.NEVER_HAD, "later") if onset and onset.start > as_of else _course(condition, as_of)
+    is_later = onset and not as_of.has_reached(onset)
+    course, words = (Course.NEVER_HAD, "later") if is_later else _course(condition, as_of)
+    still_counts = course == Course.RESOLVED and binding.variable.resolved == binding.category("yes")
+    if wording and (course == Course.PRESENT or still_counts):
+        course, words = Course.UNCERTAIN, "with no code that the rules can read"
+    time = max(
+        (as_of.local(own).start for own in (onset, recorded) if own and as_of.has_reached(own)), default=None
     )
-    time = max((own.start for own in (onset, recorded) if own and own.start <= as_of), default=None)
     resource = reference_to(condition)
-    place = ", ".join(filter(None, [onset and f"since {onset.text}", code, resource, words]))
-    return Diagnosis(course, time, place, resource, last_updated(condition))
+    place = ", ".join(
+        filter(None, [onset and f"since {onset.text}", code or f'"{wording}"', resource, words])
+    )
+    return Diagnosis(course, time, place, resource, version_of(condition))
 
 
 def verdict(
@@ -83,12 +95,29 @@ def _matching_code(condition: Json, binding: Binding) -> str | None:
     return None
 
 
+def _suggestive_wording(concept: Json, binding: Binding) -> str | None:
+    """The text of a condition that has no code in the input's systems, if it shares a word with the input's name.
+
+    Words can't prove a diagnosis, but "Stroke" in free text must not pass for no stroke.
+    """
+    systems = {system for system, _ in binding.condition_codes}
+    if any(system in systems for system, _ in codings(concept)):
+        return None
+    wanted = _stems(binding.variable.name) - _VAGUE_STEMS
+    texts = (concept.get("text"), *(coding.get("display") for coding in concept.get("coding", ())))
+    return next((quoted(text) for text in texts if text and wanted & _stems(text)), None)
+
+
+def _stems(text: str) -> set[str]:
+    return set(_STEM.findall(text.lower().replace("_", " ")))
+
+
 def _is_under(code: str, parent: str) -> bool:
     """Billing systems leave the dot out."""
     return code.upper().replace(".", "").startswith(parent.replace(".", ""))
 
 
-def _course(condition: Json, as_of: float) -> tuple[Course, str]:
+def _course(condition: Json, as_of: AsOf) -> tuple[Course, str]:
     verification, clinical = (_status(condition.get(key)) for key in ("verificationStatus", "clinicalStatus"))
     if verification & _NEVER_HAD:
         return Course.NEVER_HAD, ""
@@ -98,9 +127,9 @@ def _course(condition: Json, as_of: float) -> tuple[Course, str]:
         return Course.PRESENT, ""
     period = condition.get("abatementPeriod", {})
     if end := first_time(condition.get("abatementDateTime"), period.get("end"), period.get("start")):
-        return (Course.RESOLVED, f"resolved {end.text}") if end.start <= as_of else (Course.PRESENT, "")
+        return (Course.RESOLVED, f"resolved {end.text}") if as_of.has_reached(end) else (Course.PRESENT, "")
     if clinical & _OVER or any(key.startswith("abatement") for key in condition):
-        if (last_updated(condition) or as_of) > as_of:
+        if (last_updated(condition) or as_of.seconds) > as_of.seconds:
             return Course.UNCERTAIN, "resolved, but perhaps later"
         return Course.RESOLVED, "resolved"
     return (Course.UNCERTAIN, "status unknown") if clinical else (Course.PRESENT, "")

@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from fuzzykb.fhir.binding import Binding, Source
-from fuzzykb.fhir.elements import DATE_LENGTH, UNDATED, Json, Time, first_time, quoted, time_of, utc
+from fuzzykb.fhir.elements import DATE_LENGTH, UNDATED, AsOf, Json, Time, first_time, quoted, time_of, utc
 from fuzzykb.history.patient import Measurement
 from fuzzykb.units import Conversion, conversion, unit_of
 
@@ -30,30 +30,44 @@ def person_in(patient: Json) -> Person:
     )
 
 
-def demographic(person: Person, binding: Binding, resource: str, as_of: float) -> list[Measurement]:
+def demographic(person: Person, binding: Binding, resource: str, as_of: AsOf) -> list[Measurement]:
     """A birth date that is only a year or a month gives two values, and so bounds."""
+    now = as_of.seconds
     if binding.source == Source.TODAY:
-        return [Measurement(as_of, str(utc(as_of).date()), "the day of the answer")]
+        return [Measurement(now, str(as_of.day), "the day of the answer")]
     if binding.source == Source.SEX and person.gender:
         cell, place = binding.category(*_SEXES.get(person.gender, ())), f"gender {person.gender}"
         if cell is not None and person.birth_sex not in (None, person.gender):
             cell, place = None, f"{place}, but {person.birth_sex} at birth"
-        return [Measurement(as_of, cell, f"{place}, {resource}")]
+        return [Measurement(now, cell, f"{place}, {resource}")]
     if binding.source not in (Source.AGE, Source.BIRTH_DATE) or person.born is None:
         return []
-    start, end, text = person.born
-    days = [utc(start).date(), utc(max(start, min(end - 1, as_of))).date()]
     unit = unit_of(binding.variable) or "years"
-    cells = [_age(day, utc(as_of).date(), unit) if binding.source == Source.AGE else str(day) for day in days]
-    return [Measurement(as_of, cell, f"born {text}, {resource}") for cell in dict.fromkeys(cells)]
+    days = _birthdays(person.born, as_of)
+    cells = [_age(day, as_of.day, unit) if binding.source == Source.AGE else str(day) for day in days]
+    return [Measurement(now, cell, f"born {person.born.text}, {resource}") for cell in dict.fromkeys(cells)]
+
+
+def ages_of(person: Person, as_of: AsOf) -> list[int]:
+    """The greatest and the least age in whole years, where the birth date is known."""
+    return [_months(day, as_of.day) // 12 for day in _birthdays(person.born, as_of)] if person.born else []
+
+
+def _birthdays(born: Time, as_of: AsOf) -> list[date]:
+    """The first and the last day that it could be."""
+    first = utc(born.start).date()
+    return [first, max(first, min(utc(born.end - 1).date(), as_of.day))]
+
+
+def _months(born: date, today: date) -> int:
+    return (today.year - born.year) * 12 + today.month - born.month - (today.day < born.day)
 
 
 def _age(born: date, today: date, unit: str) -> object:
     """In whole years, months, weeks or days, as people state an age."""
     if today < born:
         return "not yet born"
-    months = (today.year - born.year) * 12 + today.month - born.month - (today.day < born.day)
-    days = (today - born).days
+    months, days = _months(born, today), (today - born).days
     whole = {"years": months // 12, "months": months, "weeks": days // 7}
     found = (count for name, count in whole.items() if conversion(name, unit) == Conversion())
     return next(found, f"{days} days")

@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
-from time import time
+from time import localtime, time
 from typing import Any, NamedTuple
 
 from fuzzykb.fhir.errors import RecordError
@@ -39,6 +39,29 @@ class Time(NamedTuple):
 UNDATED = Time(FIRST_DAY * DAY, math.inf, "no date")
 
 
+class AsOf(NamedTuple):
+    """The time of an answer. Its zone, `offset` seconds east of UTC, is also that of the record's plain dates."""
+
+    seconds: float
+    offset: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return f"{utc(self.seconds):%Y-%m-%dT%H:%M:%SZ}"
+
+    @property
+    def day(self) -> date:
+        return utc(self.seconds + self.offset).date()
+
+    def local(self, time: Time) -> Time:
+        if not self.offset or time.start == time.end:
+            return time
+        return Time(time.start - self.offset, time.end - self.offset, time.text)
+
+    def has_reached(self, time: Time) -> bool:
+        return self.local(time).start <= self.seconds
+
+
 @lru_cache(maxsize=4096)
 def time_of(text: str) -> Time:
     """A dateTime, which may be a year or a month alone. One that names no zone is in UTC."""
@@ -69,19 +92,16 @@ def last_updated(resource: Json) -> float | None:
     return None if text is None else time_of(text).start
 
 
-def as_of_time(given: object) -> Time:
-    """The time of an answer, which by default is now. A date alone means the end of that day."""
+def as_of_time(given: object) -> AsOf:
+    """By default it is now, in this machine's zone. A date alone means the end of that day."""
     if given is None:
-        seconds = time()
-    else:
-        moment = parse_moment(str(given))
-        if moment is None or not FIRST_DAY <= moment.days <= LAST_DAY:
-            raise RecordError(
-                "bad_time", f'"{quoted(given)}" is no time. Write it as in 2020-05-12T12:00:00Z.'
-            )
-        clock = DAY - 0.001 if moment.seconds is None else moment.seconds
-        seconds = moment.days * DAY + clock - (moment.offset or 0)
-    return Time(seconds, seconds, f"{utc(seconds):%Y-%m-%dT%H:%M:%SZ}")
+        now = time()
+        return AsOf(now, localtime(now).tm_gmtoff)
+    moment = parse_moment(str(given))
+    if moment is None or not FIRST_DAY <= moment.days <= LAST_DAY:
+        raise RecordError("bad_time", f'"{quoted(given)}" is no time. Write it as in 2020-05-12T12:00:00Z.')
+    clock, offset = DAY - 0.001 if moment.seconds is None else moment.seconds, moment.offset or 0
+    return AsOf(moment.days * DAY + clock - offset, offset)
 
 
 def utc(seconds: float) -> datetime:

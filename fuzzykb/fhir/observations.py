@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from fuzzykb.fhir.binding import INSPIRED_OXYGEN, OXYGEN_FLOW, Binding, Bindings, Source
+from fuzzykb.fhir.binding import (
+    INSPIRED_OXYGEN,
+    MEAN_PRESSURE,
+    OXYGEN_FLOW,
+    PRESSURE_PANELS,
+    SYSTOLIC_AND_DIASTOLIC,
+    Binding,
+    Bindings,
+    Source,
+)
 from fuzzykb.fhir.elements import (
     DATE_LENGTH,
     UNDATED,
@@ -13,11 +22,11 @@ from fuzzykb.fhir.elements import (
     Time,
     codings,
     first_time,
-    last_updated,
     quoted,
     reference_to,
     time_of,
 )
+from fuzzykb.fhir.versions import Version, version_of
 from fuzzykb.history.patient import Measurement
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State
@@ -38,7 +47,7 @@ class Result(NamedTuple):
     cells: tuple[object, ...]
     code: str
     resource: str
-    updated: float | None
+    version: Version
     status: str
 
 
@@ -53,6 +62,19 @@ def parts_for(observation: Json, bindings: Bindings) -> Iterator[tuple[Json, Bin
                 if binding.variable.name not in taken:
                     taken.add(binding.variable.name)
                     yield part, binding, code
+            if code in PRESSURE_PANELS and system == "loinc" and part is observation:
+                lacking = (
+                    own for each in _not_obtained(observation) for own in bindings.by_loinc.get(each, ())
+                )
+                yield from (({}, binding, code) for binding in lacking if code not in binding.loinc)
+
+
+def _not_obtained(panel: Json) -> set[str]:
+    """A blood pressure that can't be taken, or only by palpation, must not leave an earlier and better one standing."""
+    held = {code for part in panel.get("component", ()) for _, code in codings(part.get("code"))}
+    if not held.isdisjoint(SYSTOLIC_AND_DIASTOLIC):
+        return {*SYSTOLIC_AND_DIASTOLIC} - held
+    return {*SYSTOLIC_AND_DIASTOLIC, MEAN_PRESSURE} - held if "dataAbsentReason" in panel else set()
 
 
 def time_taken(observation: Json) -> Time:
@@ -70,7 +92,7 @@ def time_taken(observation: Json) -> Time:
 
 def measurements_of(results: Sequence[Result]) -> list[Measurement]:
     """A result that has only a date may be the last of that day, so it conflicts with the last that has a time."""
-    measurements, results = [], [result for result in results if result.cells]
+    measurements, results = [], _standing(results)
     starts = sorted(result.time.start for result in results)
     for result in results:
         start, end, when = result.time
@@ -80,6 +102,18 @@ def measurements_of(results: Sequence[Result]) -> list[Measurement]:
             place += f", {result.status}"
         measurements += [Measurement(time, cell, place) for cell in result.cells]
     return list(dict.fromkeys(measurements))  # two searches may both find one resource
+
+
+def _standing(results: Sequence[Result]) -> list[Result]:
+    """Without those that a copy withdraws, or a panel's gap that another result of its instant fills."""
+    withdrawn = {(own.resource, own.time) for own in results if own.status == "entered-in-error"}
+    results = [
+        own
+        for own in results
+        if own.cells and not ("/" in own.resource and (own.resource, own.time) in withdrawn)
+    ]
+    filled = {own.time.start for own in results if own.code not in PRESSURE_PANELS}
+    return [own for own in results if own.code not in PRESSURE_PANELS or own.time.start not in filled]
 
 
 def result_of(observation: Json, part: Json, binding: Binding, code: str, time: Time) -> Result:
@@ -93,7 +127,7 @@ def result_of(observation: Json, part: Json, binding: Binding, code: str, time: 
         cells, status = ("unusable",), "with a modifier extension"  # which FHIR forbids a reader to ignore
     elif "dataAbsentReason" not in part:
         cells = _cells(part, binding, code)
-    return Result(time, cells, code, reference_to(observation), last_updated(observation), status)
+    return Result(time, cells, code, reference_to(observation), version_of(observation), status)
 
 
 def _cells(part: Json, binding: Binding, code: str) -> tuple[object, ...]:

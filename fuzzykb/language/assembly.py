@@ -11,6 +11,7 @@ from fuzzykb.language.scope import Scope, parts_of
 from fuzzykb.language.tokens import Branch, text_of
 from fuzzykb.language.versions import NEWEST_FORMAT
 from fuzzykb.model import And, Conclusion, Condition, Input, Let, Output, Rule, RuleBase, Variable
+from fuzzykb.model.ages import ages_in
 from fuzzykb.model.expressions import all_of
 from fuzzykb.model.lookup import Table
 from fuzzykb.model.names import name_key
@@ -42,6 +43,9 @@ def assemble(scope: Scope, statements: list[Branch], borrowed: RuleBase) -> Rule
         )
     limits = [read_crisp_condition(scope, parts_of(s)[1], '"applies when"') for s in each("applies")]
     fields = [part for statement in each("about") for part in parts_of(statement)[1:]]
+    for name, text in zip(fields[::2], fields[1::2], strict=True):
+        if name.lower() == "ages" and ages_in(text_of(text)) is None:
+            scope.complain(text, 'Write the ages as in "18 and over" or "under 18".')
     variables = sorted(scope.variables.values(), key=_rank)
     return RuleBase(
         inputs=tuple(variable for variable in variables if isinstance(variable, Input)),

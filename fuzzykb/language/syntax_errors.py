@@ -38,6 +38,7 @@ _FIELDS = (
     "images",
     "fingerprint",
     "speciality",
+    "ages",
 )
 _KEYWORDS = {
     "FIELD": _FIELDS,

@@ -18,7 +18,7 @@ def format_needed(model: RuleBase) -> int:
     statements = model.substances or model.tables or model.conditions or model.uses
     details = (
         any(case.history for case in model.cases)
-        or "speciality" in dict(model.about)
+        or any(field in ("speciality", "ages") for field, _ in model.about)
         or any(_is_newer_expression(node) for root in model.expressions() for node in walk(root))
         or any(_adds_formulas(model, output) for output in model.outputs)
     )

@@ -2,12 +2,15 @@
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.facts import OutputFacts
 from fuzzykb.explanation.layout import value_row
 from fuzzykb.explanation.numbers import span_text
+from fuzzykb.explanation.result_bands import Band
+from fuzzykb.explanation.what_if import WhatIf
 from fuzzykb.explanation.what_if_layout import what_if_sections
 from fuzzykb.fhir.elements import Json
 from fuzzykb.model import RuleBase, Status, Variable
@@ -54,6 +57,8 @@ def _urgency(knowledge: KnowledgeBase, explanation: Explanation, output: OutputF
 def _summary(model: RuleBase, explanation: Explanation) -> str:
     """The answers, and then as much of the advice or of what is needed as fits."""
     text = "; ".join(_brief(model.variables[output.name], output) for output in explanation.leading)
+    if any(output.if_applies for output in explanation.leading):
+        text = f"If the rules apply, {text}"
     endings = [f". {explanation.advice}"] if explanation.advice else []
     if explanation.status == Status.ASSUMED.word:
         text += ", on an assumed value"
@@ -66,6 +71,8 @@ def _summary(model: RuleBase, explanation: Explanation) -> str:
 
 def _brief(variable: Variable, output: OutputFacts) -> str:
     name, unit = output.label or output.name, f" {variable.unit}" if variable.unit else ""
+    if output.if_applies:
+        return f"{name}: {output.if_applies}"
     if variable.categories:
         if output.answer is not None:
             chosen = next(category for category in variable.categories if category.value == output.answer)
@@ -93,13 +100,16 @@ def _paragraphs(model: RuleBase, explanation: Explanation) -> Iterator[str]:
     for output in explanation.leading:
         # The sentence would name every unknown value again for each output, and the list below has them.
         is_open = output.status in (Status.UNDETERMINED.word, Status.INVALID.word) and output.unknowns
-        yield escaped(
-            f"{_brief(model.variables[output.name], output)} (not settled)." if is_open else output.sentence
-        )
+        brief = _brief(model.variables[output.name], output)
+        caveat = "if the rules apply" if output.if_applies else "not settled"
+        yield escaped(f"{brief} ({caveat})." if is_open else output.sentence)
         if output.advice:
             yield f"**Advice:** {escaped(output.advice)}"
     if explanation.answer is None:
-        for section in what_if_sections(explanation.what_if, explanation.outputs[-1].name, everything=False):
+        last = model.outputs[-1]
+        for section in what_if_sections(
+            _with_labels(model, explanation.what_if), last.display or last.name, everything=False
+        ):
             yield f"**{escaped(section.title)}**"
             if section.rows:
                 yield "\n".join(f"- {escaped(': '.join(row))}" for row in section.rows)
@@ -108,6 +118,19 @@ def _paragraphs(model: RuleBase, explanation: Explanation) -> Iterator[str]:
     yield "\n".join(_value_lines(explanation))
     yield from (escaped(text) for field, text in model.about if field == "note")
     yield escaped(f"Rules: {explanation.file}")
+
+
+def _with_labels(model: RuleBase, found: WhatIf) -> WhatIf:
+    """The reader of a card has never seen the file's names."""
+    labels, output = {v.name: v.display or v.name for v in model.inputs}, model.outputs[-1]
+
+    def labelled(band: Band) -> Band:
+        return band if band.answer is None else replace(band, answer=output.class_words(band.answer))
+
+    settlers = found.settlers and [
+        replace(own, input=labels[own.input], bands=list(map(labelled, own.bands))) for own in found.settlers
+    ]
+    return replace(found, settlers=settlers, unknown=[labels[name] for name in found.unknown])
 
 
 def _value_lines(explanation: Explanation) -> Iterator[str]:

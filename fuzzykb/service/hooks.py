@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
+from fuzzykb.fhir.binding import MEAN_PRESSURE, PRESSURE_PANELS, SYSTOLIC_AND_DIASTOLIC
 from fuzzykb.fhir.bundles import is_resource
 from fuzzykb.fhir.elements import Json, as_of_time, quoted
 from fuzzykb.fhir.records import Records
@@ -19,10 +20,10 @@ HOOK = "patient-view"
 _PATIENT = "{{context.patientId}}"
 # Only a whole search will do, and a server's usual page holds twenty.
 _PAGE = "_count=1000"
-_BLOOD_PRESSURE, _OXIMETRY = ("85354-9", "55284-4", "35094-2"), ("59408-5", "2708-6")
+_OXIMETRY = ("59408-5", "2708-6")
 # A search by `code` finds a component only under its panel's code.
 _PANELS = {
-    **dict.fromkeys(("8480-6", "8462-4", "8478-0"), _BLOOD_PRESSURE),
+    **dict.fromkeys((*SYSTOLIC_AND_DIASTOLIC, MEAN_PRESSURE), PRESSURE_PANELS),
     **dict.fromkeys(("3151-8", "3150-0"), _OXIMETRY),
     **dict.fromkeys(("9267-6", "9270-0", "9268-4"), ("9269-2", "35088-4")),
 }
@@ -62,7 +63,8 @@ class Hook:
         if records.patients != [patient] or records.without_patient:
             raise Refusal("other_patient", "the data is not all of the patient in the context.", "/prefetch")
         record = records.one()
-        explanation = None if record.died else self._knowledge.explain(record.history)
+        is_excluded = record.died or record.is_other_age
+        explanation = None if is_excluded else self._knowledge.explain(record.history)
         call.audit["status"] = explanation.status if explanation else Status.NOT_APPLICABLE.word
         if explanation is None or explanation.status == Status.NOT_APPLICABLE.word:
             return {"cards": []}

@@ -160,7 +160,7 @@ def test_predict_gives_a_row_for_each_patient(run, export):
         line.split(",") for line in run("predict", "ckd_epi", export, "--as-of", NOON).stdout.splitlines()
     ]
     assert [(row[1], row[2][:4], row[3]) for row in rows] == [
-        ("patient", "scor", "status"),
+        ("patient", "scor", "score.status"),
         ("'=b", "39.9", "ok"),
         ("a", "91.6", "ok"),
         ("c", "", "not_applicable"),

@@ -57,7 +57,20 @@ def test_an_open_answer_names_the_test_that_would_settle_it(ask):
     (card,) = cards(ask, "ckd_epi", creatinine(1, "2021-01-01"))
     assert card["summary"].endswith("Needs Serum creatinine")
     assert "Too old to use: 1 mg/dL, 2021-01-01" in card["detail"]
-    assert "creatinine settles score" in card["detail"]
+    assert "A result for Serum creatinine would settle GFR category" in card["detail"]
+
+
+def test_a_grave_answer_shows_though_the_age_is_unknown(ask):
+    signs = [*vital_signs(140, 30)[:2], observation("8310-5", 40, "Cel")]
+    (card,) = cards(ask, "news2", *signs, person=patient(birthDate=None))
+    assert card["summary"] == "If the rules apply, NEWS2: 8 to 19; Clinical risk: high. Needs Age"
+    assert card["indicator"] == "warning"
+
+
+def test_a_child_gets_no_card_from_a_file_for_adults(serve):
+    ask, sizes = serve("bmi"), [observation("29463-7", 12, "kg"), observation("8302-2", 85, "cm")]
+    assert cards(ask, "bmi", *sizes, person=patient(birthDate="2022-01-01")) == []
+    assert len(cards(ask, "bmi", *sizes)) == 1
 
 
 def test_a_patient_outside_the_population_gets_no_card(ask):

@@ -178,7 +178,7 @@ def test_long_requests_stall_nobody(ask, monkeypatch):
 
 
 def test_a_fault_is_logged_without_its_values(ask, monkeypatch, caplog):
-    monkeypatch.setattr(fuzzykb.KnowledgeBase, "predict_one", lambda self, patient, guess: {}[str(patient)])
+    monkeypatch.setattr(fuzzykb.KnowledgeBase, "predict_one", lambda self, patient, **flags: {}[str(patient)])
     assert ask(PREDICT, MAN).error == (500, "internal", "")
     assert "KeyError" in caplog.text
     assert "1.2345" not in caplog.text
