@@ -94,6 +94,7 @@ class KnowledgeBase:
         *,
         guess: bool = False,
         bounds: bool = False,
+        audit: bool = False,
         as_of: AsOf = None,
         **options: Unpack[HistoryOptions],
     ) -> pd.DataFrame:
@@ -102,12 +103,15 @@ class KnowledgeBase:
         For a folder of images or one image, the index is each file's name. A Dask DataFrame gives a lazy one.
         With `guess`, an answer that would be withheld is the best estimate, with the status `guessed`.
         With `bounds`, the last columns give the least and the greatest that each number or probability could be.
+        With `audit`, every row also has the file's title, version and content hash.
         Here and below, `options` are `columns={INPUT: COL}`, `units={COL: UNIT}` and `missing={COL: CODES}`.
         With `patient=COL` and `time=COL`, each row is answered from that patient's rows up to its time.
         For FHIR, as `records` takes it, the index is each patient's id.
         """
         if bounds:
-            return self.with_bounds.predict(frame, guess=guess, as_of=as_of, **options)
+            return self.with_bounds.predict(frame, guess=guess, audit=audit, as_of=as_of, **options)
+        if audit:
+            return self.predict(frame, guess=guess, as_of=as_of, **options).assign(**self.identity.columns)
         if is_record(frame):
             if any(options.values()):
                 raise FuzzyKBError(f"a FHIR record has no columns, so {listed(list(options))} can't apply.")

@@ -1,7 +1,7 @@
 """The command's results for one piece of a table. It runs here or on a cluster's worker."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +18,19 @@ from fuzzykb.tables.views import Cells, TableView
 from fuzzykb.tables.writers.writing import csv_bytes
 
 
+class Encoding(NamedTuple):
+    """`constants` are further columns, which hold the same in every row."""
+
+    as_parquet: bool
+    constants: dict[str, str | None]
+
+
 def answer_piece(
     knowledge: KnowledgeBase,
     table: TableView,
     start: int,
     identifiers: list[Hashable],
-    as_parquet: bool,
+    encoding: Encoding,
     guess: bool,
 ) -> tuple[Any, NDArray[np.intp]]:
     """The results, ready to write, and their counts by (output, status). `start` is the first row's number."""
@@ -32,7 +39,7 @@ def answer_piece(
         outcomes = knowledge.outcomes(table.to_frame(), guess=guess)
     else:
         outcomes = knowledge.outcomes_of(read_inputs(table, inputs), table.rows, guess)
-    return encoded_results(knowledge.model, outcomes, table, start, identifiers, as_parquet)
+    return encoded_results(knowledge.model, outcomes, table, start, identifiers, encoding)
 
 
 def encoded_results(
@@ -41,10 +48,10 @@ def encoded_results(
     table: TableView,
     start: int,
     identifiers: list[Hashable],
-    as_parquet: bool,
+    encoding: Encoding,
 ) -> tuple[Any, NDArray[np.intp]]:
     bounds = bound_columns(outcomes)
-    results = [*result_columns(model), *bounds]
+    results = [*result_columns(model), *bounds, *encoding.constants]
     taken = {"row", *map(name_key, results)}
     names = [
         "row",
@@ -56,9 +63,10 @@ def encoded_results(
         *(_copied(table, name) for name in identifiers),
         *(column for outcome in outcomes for column in _columns_of(outcome)),
         *map(Cells, bounds.values()),
+        *(_chosen([own], np.zeros(table.rows, np.intp)) for own in encoding.constants.values()),
     ]
     counts = np.array([np.bincount(outcome.status, minlength=len(Status)) for outcome in outcomes])
-    if as_parquet:
+    if encoding.as_parquet:
         from fuzzykb.tables.writers.arrow_writing import arrow_table
 
         return arrow_table(names, columns, range(1, 1 + len(identifiers))), counts

@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
-from fuzzykb.api.pieces import answer_piece, encoded_results
+from fuzzykb.api.pieces import Encoding, answer_piece, encoded_results
 from fuzzykb.commands.histories import history_options, read_histories, wants_history
 from fuzzykb.commands.output import check_destination, emitting, output_option, say, scheduler_option
 from fuzzykb.commands.reading import patient_table_options, read_patient_pieces
@@ -38,6 +38,9 @@ _END_COLUMNS = 100
     is_flag=True,
     help="Add the least and the greatest that each number or probability could be, given the unknown values.",
 )
+@click.option(
+    "--audit", is_flag=True, help="Add the rule file's title, version and content hash to every row."
+)
 @as_of_option
 @history_options
 @output_option
@@ -48,6 +51,7 @@ def command(
     data: str,
     guess: bool,
     bounds: bool,
+    audit: bool,
     as_of: str | None,
     output: str | None,
     scheduler: str | None,
@@ -65,7 +69,8 @@ def command(
     knowledge, as_parquet = load(rules), (output or "").lower().endswith(".parquet")
     if bounds:
         knowledge = knowledge.with_bounds
-    results = _results(knowledge, data, as_of, scheduler, options, as_parquet, guess)
+    encoding = Encoding(as_parquet, knowledge.identity.columns if audit else {})
+    results = _results(knowledge, data, as_of, scheduler, options, encoding, guess)
     totals = np.zeros((len(knowledge.model.outputs), len(Status)), int)
     with emitting(output) as stream, table_writer(stream, as_parquet) as write:
         for encoded, counts in results:
@@ -88,42 +93,42 @@ def _results(
     as_of: str | None,
     scheduler: str | None,
     options: dict[str, Any],
-    as_parquet: bool,
+    encoding: Encoding,
     guess: bool,
 ) -> Iterator[Any]:
     """Nothing is read until the first piece is asked for, by when the destination is open."""
     if wants_records(data, as_of):
         records = read_records(knowledge, data, as_of, {**options, "scheduler": scheduler})
-        yield from record_results(knowledge, records, as_parquet, guess)
+        yield from record_results(knowledge, records, encoding, guess)
     elif wants_history(options):
         if scheduler:
             raise click.UsageError(
                 "A history needs the whole table in one place, so --scheduler can't apply."
             )
-        yield _over_time(knowledge, data, options, as_parquet, guess)
+        yield _over_time(knowledge, data, options, encoding, guess)
     else:
         pieces = read_patient_pieces(data, options, knowledge.model)
-        yield from run_jobs(_jobs(knowledge, pieces, as_parquet, guess), scheduler)
+        yield from run_jobs(_jobs(knowledge, pieces, encoding, guess), scheduler)
 
 
 def _over_time(
-    knowledge: KnowledgeBase, path: str, options: dict[str, Any], as_parquet: bool, guess: bool
+    knowledge: KnowledgeBase, path: str, options: dict[str, Any], encoding: Encoding, guess: bool
 ) -> Any:
     table, histories = read_histories(path, options, knowledge.model)
     outcomes = knowledge.outcomes_over_time(histories, guess)
     say(histories.notes)
     names = [table.names[at] for at in histories.places]
-    return encoded_results(knowledge.model, outcomes, table, 1, names, as_parquet)
+    return encoded_results(knowledge.model, outcomes, table, 1, names, encoding)
 
 
 def _jobs(
-    knowledge: KnowledgeBase, pieces: Iterator[TableView], as_parquet: bool, guess: bool
+    knowledge: KnowledgeBase, pieces: Iterator[TableView], encoding: Encoding, guess: bool
 ) -> Iterator[Job[Any]]:
     start, identifiers = 1, None
     for table in pieces:
         if identifiers is None:
             identifiers = _identifiers(table, knowledge)
-        yield answer_piece, (knowledge, table, start, identifiers, as_parquet, guess)
+        yield answer_piece, (knowledge, table, start, identifiers, encoding, guess)
         start += table.rows
 
 

@@ -14,6 +14,7 @@ from fuzzykb.fhir.files import is_record, paths_in
 
 if TYPE_CHECKING:
     from fuzzykb.api.knowledge_base import KnowledgeBase
+    from fuzzykb.api.pieces import Encoding
     from fuzzykb.fhir.records import Records
 
 as_of_option = click.option(
@@ -44,7 +45,7 @@ def read_records(knowledge: KnowledgeBase, path: str, as_of: str | None, options
 
 
 def record_results(
-    knowledge: KnowledgeBase, records: Records, as_parquet: bool, guess: bool
+    knowledge: KnowledgeBase, records: Records, encoding: Encoding, guess: bool
 ) -> Iterator[Any]:
     from fuzzykb.api.pieces import encoded_results
     from fuzzykb.tables.views import ColumnView
@@ -53,5 +54,5 @@ def record_results(
     start = 1
     for patients, outcomes in knowledge.outcomes_of_records(records, guess):
         table = ColumnView("patient", patients)
-        yield encoded_results(knowledge.model, outcomes, table, start, table.names, as_parquet)
+        yield encoded_results(knowledge.model, outcomes, table, start, table.names, encoding)
         start += table.rows

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from fuzzykb.backends.javascript import Script, literal
+from fuzzykb.explanation.about import about_for_readers
 from fuzzykb.exports.javascript import module_text
 from fuzzykb.exports.rule_file import RuleFile
 from fuzzykb.exports.workings import label_of, workings
@@ -51,7 +52,9 @@ def page_text(rules: RuleFile) -> str:
     page = environment.from_string(_part("page.html")).render(
         title=rules.identity.title or ("Calculator" if rules.name.startswith("<") else Path(rules.name).stem),
         identity=rules.identity,
-        about=[(name, text) for name, text in model.about if name in ("source", "note", "learned")],
+        about=[
+            (name, text) for name, text in about_for_readers(model) if name in ("source", "note", "learned")
+        ],
         applies=condition_text(model.applies) if model.applies else None,
         fields=list(map(_field, model.inputs)),
         code=code,

@@ -23,7 +23,7 @@ _SHOWN = ("values", "firings", "points", "conditions", "formulas", "workings")
 def label_of(variable: Variable) -> str:
     """A name gets spaces between its words. One such as eGFR keeps its case."""
     words = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", variable.name)
-    return variable.display or (words.capitalize() if words.islower() else words)
+    return variable.display or (words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words)
 
 
 def workings(rules: RuleFile, script: Script) -> dict[str, Any]:
@@ -36,6 +36,7 @@ def workings(rules: RuleFile, script: Script) -> dict[str, Any]:
             "name": output.name,
             "label": label_of(output),
             "unit": output.unit,
+            "event": output.event and (output.display or f"The risk of {output.event}"),
             "isFinal": not rules.engine.graph.is_read(output.name),
             "isSum": output.reasoning == Reasoning.POINTS or output.formula is not None,
             "matchesFrom": MATCH_FROM if output.reasoning == Reasoning.FIRST_MATCH else None,
@@ -85,6 +86,8 @@ def _risk(output: Output) -> dict[str, Any] | None:
 
 def _rows(model: RuleBase, output: Output, places: Quantities) -> list[dict[str, Any]]:
     """A row has a `label`, perhaps `bands` or a `note`, and `amounts`, each with the words that follow it."""
+    if output.event:  # a risk's formula is no sum of points
+        return []
     if output.formula:
         parts = addends(output.formula)
         texts = list(map(formula_text, parts))
@@ -129,7 +132,11 @@ def _table_words(model: RuleBase, table: Table, places: Quantities) -> dict[str,
     """`bands` holds each row's words, and the degree of its test. The last row has no test."""
     own = model.variables[table.name]
     subject = model.variables[table.subject.variable] if isinstance(table.subject, Ref) else None
-    is_plain = subject and not own.display and all(isinstance(row.formula, Number) for row in table.rows)
+    is_plain = (
+        subject
+        and own.display in (None, subject.name, subject.display)
+        and all(isinstance(row.formula, Number) for row in table.rows)
+    )
     tests = [table.condition(row) for row in table.rows[:-1]]
     degrees = [places.conditions[None, test] for test in tests if test]
     texts = [band_text(table, row) for row in table.rows]

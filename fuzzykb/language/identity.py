@@ -21,6 +21,11 @@ class Identity(NamedTuple):
         words = [self.title, self.version and f"version {self.version}", f"hash {self.hash[:_SHOWN_DIGITS]}"]
         return ", ".join(filter(None, words))
 
+    @property
+    def columns(self) -> dict[str, str | None]:
+        """What `predict` adds to every row for an audit."""
+        return {f"file.{name}": own for name, own in self._asdict().items()}
+
 
 def identity_of(source: Source, model: RuleBase) -> Identity:
     about, content = dict(model.about), source.text + "".join(use.digest for use in model.uses)

@@ -1,8 +1,8 @@
 // The form, read again at every change.
 
 const form = document.getElementById("patient");
-// Lines of text that fit one column of a sheet at the full size of type.
-const LINES_ON_A_SHEET = 52;
+// Lines of text that fit a sheet at the full size of type.
+const LINES_ON_A_SHEET = 47;
 
 function readField(field, at) {
   const control = form.elements[`field-${at}`];
@@ -28,6 +28,15 @@ function showNote(field, at, [value, state]) {
   form.elements[`field-${at}`].setAttribute("aria-invalid", Boolean(problem));
 }
 
+/** A printed layout can't be measured beforehand, so its lines are estimated. */
+function fitOneSheet() {
+  const linesOf = (selector, letters) =>
+    [...document.querySelectorAll(selector)].reduce((sum, own) => sum + 0.35 + Math.ceil(own.textContent.length / letters), 0);
+  const inColumns = linesOf("legend, .field > label", 22) + linesOf("#result :is(h2, p, li)", 45) + linesOf("th", 28) + document.querySelectorAll("small").length / 2;
+  const lines = inColumns / 2 + linesOf("h1, header p, footer p", 100);
+  document.body.style.setProperty("--shrink", Math.min(1, LINES_ON_A_SHEET / lines));
+}
+
 function update() {
   const [banner, result] = ["summary", "result"].map((id) => document.getElementById(id));
   try {
@@ -45,11 +54,11 @@ function update() {
     banner.replaceChildren(`No result: ${error.message}`);
     result.replaceChildren();
   }
-  const lines = Math.max(1.6 * FIELDS.length, result.querySelectorAll("h2, p, li, tr, small").length * 1.35 + result.textContent.length / 150);
-  document.body.style.setProperty("--shrink", Math.min(1, LINES_ON_A_SHEET / lines));
+  fitOneSheet();
 }
 
 form.addEventListener("input", update);
+form.addEventListener("change", update);
 form.addEventListener("focusout", (event) => event.target.type === "date" && update());
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("reset", () => setTimeout(update));

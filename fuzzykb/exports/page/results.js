@@ -39,11 +39,12 @@ function assess(readings) {
 
 /** The answer or, while there is none, what it could be. */
 function answerText(answer, { surelyApplies }) {
-  if (answer.isAnswered) return answer.chosen?.label ?? withUnit(numberText(answer.number), answer.unit);
+  const spell = answer.event ? percentText : numberText;
+  if (answer.isAnswered) return answer.chosen?.label ?? withUnit(spell(answer.number), answer.unit);
   if (WITHOUT_ANSWER[answer.status]) return WITHOUT_ANSWER[answer.status];
   const { options, classes, value } = answer;
   const isNarrowed = options.length > 0 && options.length < classes.length && !answer.mayHaveNone;
-  const extent = value ? spanText(value) : isNarrowed && listed(options.map((own) => own.label), "or");
+  const extent = value ? spanText(value, spell) : isNarrowed && listed(options.map((own) => own.label), "or");
   if (!extent) return "not known yet";
   const isSingle = value ? value[0] === value[1] : options.length === 1;
   if (isSingle && surelyApplies) return "not known yet";
@@ -60,15 +61,18 @@ function chanceText({ givesProbabilities, risk, scores, classes, chosen, status 
 const toneOf = (answer) => (answer.isAnswered ? (answer.chosen?.urgency ?? "") : "open");
 
 function headline(answer, patient) {
-  return element("p", "", `${answer.label}: `, element("strong", "", answerText(answer, patient)));
+  const lead = answer.event ? `${answer.event}${answer.isAnswered ? " is" : ":"} ` : `${answer.label}: `;
+  return element("p", "", lead, element("strong", "", answerText(answer, patient)));
 }
 
-/** The score and the final answers. The steps between them are left to the tables. */
+/** Any risks, the score and the final answers. The steps between them are left to the tables. */
 function leading(answers) {
   const numbers = answers.filter((answer) => answer.value);
   const score = numbers.find((answer) => answer.name === "score") ?? numbers[0];
-  return answers.filter((answer) => answer.isFinal || answer.chosen?.advice || answer === score);
+  return answers.filter((answer) => answer.isFinal || answer.event || answer.chosen?.advice || answer === score);
 }
+
+const risksFirst = (answers) => [...answers.filter((own) => own.event), ...answers.filter((own) => !own.event)];
 
 function subjectsOf(answers, ...codes) {
   const details = answers.flatMap((answer) => answer.details).filter(([code]) => codes.includes(code));
@@ -93,7 +97,7 @@ function summary(patient) {
   const chance = chanceText(shown[shown.length - 1]);
   return {
     tone: URGENCIES.find((tone) => shown.some((answer) => toneOf(answer) === tone)) ?? "",
-    parts: [...shown.slice(-3).map((answer) => headline(answer, patient)), chance && element("p", "", chance), next && element("p", "muted", next)].filter(Boolean),
+    parts: [...risksFirst(shown.slice(-3)).map((answer) => headline(answer, patient)), chance && element("p", "", chance), next && element("p", "muted", next)].filter(Boolean),
   };
 }
 
@@ -168,14 +172,14 @@ function fullResult(patient) {
   const list = (title, texts) => titled(title, "ul", texts.map((text) => element("li", "", text)));
   const applying = answers.filter((answer) => !["not_applicable", "unfamiliar"].includes(answer.status));
   const explained = applying.filter((answer) => shown.includes(answer) || answer.totals.length);
-  const formulas = WORKINGS.formulas.map(({ label, unit, value }) => [label, spanText(span(value)), unit]);
+  const formulas = WORKINGS.formulas.filter(({ value }) => span(value)[0] === span(value)[1]);
   const steps = [
-    ...(applying.length ? formulas : []).filter(([, text]) => text).map(([label, text, unit]) => [label, withUnit(text, unit)]),
+    ...(applying.length ? formulas : []).map(({ label, unit, value }) => [label, withUnit(spanText(span(value)), unit)]),
     ...applying.filter((answer) => !shown.includes(answer)).map((answer) => [answer.label, answerText(answer, patient)]),
   ];
   return [
     element("h2", "", "Result"),
-    ...shown.map((answer) => answerCard(answer, patient)),
+    ...risksFirst(shown).map((answer) => answerCard(answer, patient)),
     ...list("Take note", remarks(patient)),
     ...list("Still missing", missing),
     ...list("Assumed", assumed),

@@ -134,7 +134,9 @@ class Printer:
 
     def _is_float(self, value: Value) -> bool:
         """A constant such as 0.1 is a decimal, until it meets a float."""
-        return value not in self._integers and not (value.name == "constant" and math.isfinite(value.data))
+        return value not in self._integers and not (
+            value.name in ("constant", "text") and math.isfinite(value.data)
+        )
 
     def _typed(self, value: Value, operands: list[Value]) -> list[Tree]:
         """With at least one float among them, if the result is to be one."""

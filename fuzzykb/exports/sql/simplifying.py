@@ -58,7 +58,7 @@ class Simplifier:
         if value.kind not in (int, float):
             return Range()
         match value.name:
-            case "constant":
+            case "constant" | "text":
                 return Range.of(float(value.data))
             case "column" | "sql":
                 return value.data.range  # type: ignore[no-any-return]
