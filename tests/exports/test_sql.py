@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 from awkward import ECHO, HOSTILE, HOSTILE_PATIENTS, RARE_DATES, RARE_NUMBERS, echo_patients, patients_for
+from cohorts import FOLLOW_UP, cohort
 from random_limits import LimitedFile, incomplete_patients
 from random_rules import RandomFile, complete_patients
 from targets import in_sql, make_table, nearly, query, without_details
@@ -50,10 +51,10 @@ def words_of(kb):
     return {category.label for variable in kb.model.inputs for category in variable.categories}
 
 
-def test_ready_and_learned_files_agree_and_give_nearly_every_answer(dialect, files):
+def test_ready_and_learned_files_agree_and_give_nearly_every_answer(dialect, files_for_dialect):
     shares = {
         kb.name: share_answered(dialect, kb, patients_for(kb, 60, 0) + patients_for(kb, 200, 0.1))
-        for kb in files
+        for kb in files_for_dialect
     }
     assert {name: share for name, share in shares.items() if share < 0.99} == {}
 
@@ -171,8 +172,8 @@ def test_text_from_the_file_stays_text(dialect):
     assert query(dialect, kb.export("sql", dialect=dialect, cases=True).text)[1] == []
 
 
-def test_the_cases_of_the_files_pass(dialect, files):
-    for kb in (kb for kb in [*files, fuzzykb.load("aki")] if kb.model.cases):
+def test_the_cases_of_the_files_pass(dialect, files_for_dialect):
+    for kb in (kb for kb in [*files_for_dialect, fuzzykb.load("aki")] if kb.model.cases):
         assert query(dialect, kb.export("sql", dialect=dialect, cases=True).text)[1] == [], kb.name
 
 
@@ -191,6 +192,15 @@ def test_failing_cases_are_returned(dialect):
         ("wrong status and number", 11, "fever", "status ok", None, "undetermined"),
         ("wrong status and number", 11, "twice", "81", 80, "ok"),
     ]
+
+
+def test_a_time_to_an_event_and_its_card_agree(dialect):
+    scorecard = fuzzykb.learn(cohort(), **FOLLOW_UP)
+    patients = [
+        {"marker": marker, "smoker": smoker} for marker in (None, 3, 45, 70, 900) for smoker in ("yes", None)
+    ]
+    for kb in (scorecard, fuzzykb.card(scorecard)):
+        assert_same(dialect, kb, patients)
 
 
 def test_the_query_can_be_filtered_and_a_table_may_be_empty_or_repeat_its_rows(dialect):

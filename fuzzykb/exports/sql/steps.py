@@ -181,7 +181,7 @@ class Steps:
         purposes = {value: (0, own) for value, own in words.items()}
         for value in reversed(self._values):
             distance, purpose = purposes[value]
-            for argument in value.arguments:
+            for argument in value.arguments if _template(value) != "unforeseeable" else ():
                 purposes[argument] = min(
                     purposes.get(argument, (distance + 1, purpose)), (distance + 1, purpose)
                 )
