@@ -1,5 +1,7 @@
 """Chromium and Firefox behind one small interface. Everything waits for a condition, and never for a time."""
 
+import base64
+import io
 import os
 import shutil
 from importlib.util import find_spec
@@ -132,6 +134,14 @@ class Browser:
         path.unlink()
         return text
 
+    def sheets(self, width_cm, height_cm):
+        """How many the page takes when it is printed."""
+        import pypdf
+
+        paper = {"width": width_cm, "height": height_cm}
+        pdf = self.driver.browsing_context.print(context=self.driver.current_window_handle, page=paper)
+        return len(pypdf.PdfReader(io.BytesIO(base64.b64decode(pdf))).pages)
+
     def layout_faults(self, least_px=11):
-        """Text that is too small, cut off or overprinted, and any sideways scrolling of the page."""
+        """Text that is too small, cut off, overprinted or said twice, and any sideways scrolling of the page."""
         return self.run(Path(__file__).with_name("layout_faults.js").read_text("utf-8"), least_px)

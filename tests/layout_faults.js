@@ -41,6 +41,12 @@ for (const control of scope.querySelectorAll("button, input, select, summary")) 
   if (control.checkVisibility()) shownPart(control.getBoundingClientRect(), control.parentElement, control.outerHTML.slice(0, 60));
 }
 
+// Labels that stand side by side must differ, or a reader can't tell which is which.
+for (const group of scope.querySelectorAll(".captions, .key, .ticks, .shares, .flow > div, .figures thead tr")) {
+  const labels = [...group.children].filter((label) => !label.matches(".shares > div")).map((label) => label.textContent.trim());
+  labels.forEach((label, at) => label && labels.indexOf(label) < at && faults.push(`twice: ${label}`));
+}
+
 const visible = pieces.filter(({ left, right, top, bottom }) => left < right && top < bottom).sort((a, b) => a.top - b.top);
 visible.forEach((one, at) => {
   for (let next = at + 1; visible[next]?.top < one.bottom; next++) {

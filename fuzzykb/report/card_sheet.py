@@ -16,20 +16,31 @@ from fuzzykb.model.familiarity import far_ends
 from fuzzykb.model.lookup import Band, Table
 from fuzzykb.model.names import show
 from fuzzykb.report.pages import heading_of, render
+from fuzzykb.report.wrapping import text_width
 from fuzzykb.tables.rounding import round_down, round_step, round_up
 
 _MOST_TOTALS, _TOTALS_IN_A_ROW = 100, 12
 # Letter paper, which is shorter than A4, holds this many lines of type of one pixel. The smallest type is 7 pt.
 _SHEET_HEIGHT, _SMALLEST_TYPE, _LARGEST_TYPE = 640, 9.4, 13.0
-_OTHER_LINES, _LETTERS_IN_A_LINE = 22, 70
+# The headings and the fixed sentences, in lines; and the letters in a line of the sheet, and of each column.
+_OTHER_LINES, _LETTERS_IN_A_LINE, _WIDE_COLUMN, _NARROW_COLUMN = 16, 100, 70, 20
 
 
 class Item(NamedTuple):
-    """`choices` pair some words with their points."""
+    """`choices` pair some words with their points. A question's name is a whole condition, so it needs the room."""
 
     name: str
     remark: str
     choices: list[tuple[str, float]]
+    is_question: bool = False
+
+    @property
+    def lines(self) -> float:
+        """With the points beside their words."""
+        name = text_width(f"{self.name} {self.remark}") // (
+            _WIDE_COLUMN if self.is_question else _NARROW_COLUMN
+        )
+        return 1.6 + max(name, sum(text_width(words) + 4 for words, _ in self.choices) // _WIDE_COLUMN)
 
 
 class Total(NamedTuple):
@@ -63,6 +74,9 @@ def card_sheet(card: KnowledgeBase) -> str:
     totals = _totals(score, list(risks.values()), items)
     width = math.ceil(len(totals) / math.ceil(len(totals) / _TOTALS_IN_A_ROW))
     answers = (table for table in model.tables if table.gives_classes and table.subject == Ref(score.name))
+    limits = [words for variable in model.inputs if (words := _familiar_words(variable))]
+    notes = [text for field, text in model.about if field == "note" and "--" not in text]
+    risk_rows = (1 + len(risks)) * math.ceil(len(totals) / width)
     return render(
         "card.html",
         **heading_of(card),
@@ -77,16 +91,16 @@ def card_sheet(card: KnowledgeBase) -> str:
             for table in answers
             for band, row in zip(table.bands(), table.rows, strict=True)
         ],
-        limits=[words for variable in model.inputs if (words := _familiar_words(variable))],
-        notes=[text for field, text in model.about if field == "note" and "--" not in text],
-        **_type_size(items, (1 + len(risks)) * math.ceil(len(totals) / width)),
+        limits=limits,
+        notes=notes,
+        **_type_size(items, risk_rows, " ".join(limits + notes)),
     )
 
 
-def _type_size(items: list[Item], risk_rows: int) -> dict[str, object]:
+def _type_size(items: list[Item], risk_rows: int, prose: str) -> dict[str, object]:
     """The size in pixels that fills at most a sheet. A crowded one has its points beside their words."""
-    widths = (sum(len(words) + 4 for words, _ in item.choices) for item in items)
-    lines = _OTHER_LINES + 1.5 * risk_rows + sum(1.6 + width // _LETTERS_IN_A_LINE for width in widths)
+    lines = _OTHER_LINES + text_width(prose) / _LETTERS_IN_A_LINE + 1.5 * risk_rows
+    lines += sum(item.lines for item in items)
     is_crowded = _SHEET_HEIGHT / (lines + len(items)) < _SMALLEST_TYPE
     size = _SHEET_HEIGHT / (lines if is_crowded else lines + len(items))
     return {"size": round(min(max(size, _SMALLEST_TYPE), _LARGEST_TYPE), 1), "is_crowded": is_crowded}
@@ -108,7 +122,7 @@ def _items(model: RuleBase, score: Output) -> list[Item]:
             items.append(_table_item(model, table, points))
         elif rule.condition:
             words = condition_text(rule.condition).replace(">=", "≥").replace("<=", "≤")
-            items.append(Item(words, "", [("no", 0.0), ("yes", points[0])]))
+            items.append(Item(words, "", [("no", 0.0), ("yes", points[0])], is_question=True))
         else:
             items.append(Item("everyone", "", [("", points[0])]))
     return items

@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable
 
+from fuzzykb.api.cards import card
 from fuzzykb.errors import FuzzyKBError
+from fuzzykb.report.card_sheet import card_parts, card_sheet
 from fuzzykb.report.document import Report
 from fuzzykb.workbench.draft import Draft
 
@@ -10,8 +12,11 @@ from fuzzykb.workbench.draft import Draft
 def page_for(kind: str, draft: Draft, target: Hashable | None) -> str:
     if kind == "calculator":
         return draft.export("html").text
-    if kind != "report":
-        raise FuzzyKBError(f'there is no page "{kind}".')
     if draft.misfit:
         raise FuzzyKBError(draft.misfit)
-    return Report(draft, draft.fitted.frame if draft.fitted else None, target).to_html()
+    frame = draft.fitted.frame if draft.fitted else None
+    if kind == "report":
+        return Report(draft, frame, target).to_html()
+    if kind == "card":
+        return card_sheet(draft if card_parts(draft.model) else card(draft, frame, target))
+    raise FuzzyKBError(f'there is no page "{kind}".')

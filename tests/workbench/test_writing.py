@@ -153,6 +153,6 @@ def test_a_case_holds_what_is_on_view_and_no_identifier(bench, clinic):
 
 def test_downloads_are_of_the_text_on_the_page(bench):
     text = RULES.replace("Ward screen", "Edited title") + "input absent\n"
-    for kind in ("report", "calculator"):
+    for kind in ("report", "card", "calculator"):
         reply = bench.download(text, kind)
         assert reply["name"] == f"ward-{kind}.html" and "<title>Edited title" in reply["text"]
