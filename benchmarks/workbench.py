@@ -3,7 +3,8 @@
     python benchmarks/workbench.py
 
 It needs the extra `dev`, and chromium and chromedriver on the PATH. A time runs from the key to the first frame with
-the results. The pauses between edits vary, so that some edits come while `check` is running.
+the results. The pauses between edits vary, so that some edits come while `check` is running. The CPU time is
+that of Python and of the page's main thread together, which other work on the machine hardly changes.
 """
 
 import gc
@@ -52,10 +53,23 @@ def ward() -> tuple[str, pd.DataFrame]:
     return knowledge.text, pd.DataFrame(columns).assign(pregnant="no")
 
 
+def timed() -> tuple[str, pd.DataFrame]:
+    frame, rng = biopsies("scorecard")[1], np.random.default_rng(0)
+    times = rng.exponential(1000 + 3000 * frame.pop("target"))
+    frame = frame.assign(time=times.clip(1, 2000).round(), event=1 * (times < 2000))
+    return fuzzykb.learn(frame, time="time", event="event", horizon=1000).text, frame
+
+
+def cpu_seconds(browser: webdriver.Chrome) -> float:
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return time.process_time() + next(own["value"] for own in metrics if own["name"] == "TaskDuration")
+
+
 def measure(browser: webdriver.Chrome, text: str, frame: pd.DataFrame, folder: Path) -> list[float]:
-    """The median and the slowest time of an edit, and the same in Python's CPU time, in ms."""
+    """The median and the slowest time of an edit, and the same in CPU time, in ms."""
     (folder / "bench.rules").write_text(text, "utf-8")
     server = Server(Bench(folder / "bench.rules", PatientTable(frame)))
+    gc.freeze()  # as the command does
     threading.Thread(target=server.run, daemon=True).start()
     browser.get(server.address)
     idle = WebDriverWait(browser, 60).until
@@ -67,17 +81,19 @@ def measure(browser: webdriver.Chrome, text: str, frame: pd.DataFrame, folder: P
         browser.find_element("css selector", ".cm-line").click()
         typing = ActionChains(browser).key_down(Keys.CONTROL).send_keys(Keys.END).key_up(Keys.CONTROL)
         typing.send_keys("rule extra: always total gets 1 points", Keys.LEFT * len(" points")).perform()
+    browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
     walls, cpus = [], []
     for edit in range(EDITS):
         idle(lambda _: browser.find_elements("css selector", "body[aria-busy=false]"))
         time.sleep(0.1 + 0.04 * edit)
         browser.execute_script(WATCH)
-        started = time.process_time()
-        ActionChains(browser).send_keys(Keys.RIGHT if sliders else str(edit % 10)).perform()
+        started = cpu_seconds(browser)
+        ActionChains(browser).send_keys(Keys.LEFT if sliders else str(edit % 10)).perform()
         walls.append(browser.execute_script("return shown"))
-        cpus.append(1000 * (time.process_time() - started))
+        cpus.append(1000 * (cpu_seconds(browser) - started))
         if not sliders and edit % 10 == 9:
             ActionChains(browser).send_keys(Keys.BACKSPACE * 11, "2").perform()
+    browser.execute_cdp_cmd("Performance.disable", {})
     browser.get("about:blank")
     server.stop()
     return [summary(times) for times in (walls, cpus) for summary in (np.median, np.max)]
@@ -86,12 +102,15 @@ def measure(browser: webdriver.Chrome, text: str, frame: pd.DataFrame, folder: P
 def main() -> None:
     gc.set_threshold(100_000)  # as the command does
     workloads = {f"`{method}`, moving a point": biopsies(method) for method in ("scorecard", "aci", "anfis")}
+    workloads["a time to an event, moving a point"] = timed()
     workloads["`news2`, typing a number that changes every total"] = ward()
     options = webdriver.ChromeOptions()
     options.binary_location, options.unhandled_prompt_behavior = shutil.which("chromium"), "accept"
     for argument in ("--headless", "--no-sandbox", "--window-size=1366,900"):
         options.add_argument(argument)
-    print("| edit | rules | median ms | slowest ms | Python's CPU ms | slowest |\n|---|---|---|---|---|---|")
+    print(
+        "| edit | rules | median ms | slowest ms | median CPU ms | slowest CPU ms |\n|---|---|---|---|---|---|"
+    )
     service = webdriver.ChromeService(shutil.which("chromedriver"))
     with webdriver.Chrome(options, service) as browser, tempfile.TemporaryDirectory() as folder:
         for name, (text, frame) in workloads.items():

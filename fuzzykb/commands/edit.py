@@ -1,6 +1,7 @@
 """`fuzzykb edit`"""
 
 import contextlib
+import gc
 import os
 from typing import Any
 
@@ -52,6 +53,7 @@ def command(rules: str, port: int, no_browser: bool, **options: Any) -> None:
         if model.outputs:
             table.require_options_fit(model)
     server = Server(Bench(rules, table), port)
+    gc.freeze()  # or a full collection, which walks every library, would hold up one edit in a few
     emit(server.address + "\n")
     say(["Keep this address to yourself: it gives access to the patients. Ctrl+C ends the workbench."])
     server.run(open_browser=not no_browser)

@@ -86,11 +86,11 @@ def patient_list(draft: Draft, difference: Difference, among: str, page: int) ->
 
 def _line(draft: Draft, patient: Moved) -> Line:
     judged, truth = draft.truth(patient.row) or (None, None)
+    output = next(output for output in draft.model.outputs if output.name == patient.output)
 
     def text(answer: Answer) -> str:
-        return f"{patient.output}: " * (patient.output != draft.model.outputs[-1].name) + answer_text(
-            _rounded(answer, patient)
-        )
+        words = answer_text(_rounded(answer, patient, is_risk=bool(output.event and not output.categories)))
+        return words if output is draft.model.outputs[-1] else f"{output.name}: {words}"
 
     verdict = "" if judged != patient.output else "right" if patient.new.answer == truth else "wrong"
     was = "" if patient.old == patient.new else text(patient.old)
@@ -107,10 +107,13 @@ def _line(draft: Draft, patient: Moved) -> Line:
     )
 
 
-def _rounded(answer: Answer, patient: Moved) -> Answer:
-    """A number to four digits, unless that would hide its change."""
+def _rounded(answer: Answer, patient: Moved, is_risk: bool) -> Answer:
+    """A risk as a percentage and any other number to four digits, with more where that would hide its change."""
     if not isinstance(answer.answer, float):
         return answer
-    was, now = (f"{a:.4g}" if isinstance(a, float) else a for a in (patient.old.answer, patient.new.answer))
-    is_hidden = was == now and patient.old.answer != patient.new.answer
-    return answer if is_hidden else replace(answer, answer=float(f"{answer.answer:.4g}"))
+    scale, digits = (100, 3) if is_risk else (1, 4)
+    both = patient.old.answer, patient.new.answer
+    was, now = (f"{scale * own:.{digits}g}" if isinstance(own, float) else own for own in both)
+    is_hidden = was == now and both[0] != both[1]
+    number = float(f"{scale * answer.answer:.{10 if is_hidden else digits}g}")
+    return replace(answer, answer=f"{show(number)}%" if is_risk else number)

@@ -13,9 +13,11 @@ from fuzzykb.checks.review import review
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.history.patient import PatientHistory
 from fuzzykb.language import Source
+from fuzzykb.model.risks import timed_outputs
 from fuzzykb.report.charts import Charts
 from fuzzykb.report.cohort import Cohort
 from fuzzykb.tables.histories.table import HistoryTable
+from fuzzykb.workbench.risk_figures import RiskFigures, risk_figures
 from fuzzykb.workbench.table import Fitted, PatientTable
 
 
@@ -27,6 +29,7 @@ class Draft(KnowledgeBase):
         self.fitted: Fitted | None = None
         self.cohort: Cohort | None = None
         self.misfit: str | None = None
+        self._table = table
         try:
             if table:
                 self.fitted = table.fitted(self.model)
@@ -41,6 +44,17 @@ class Draft(KnowledgeBase):
     @cached_property
     def charts(self) -> Charts:
         return Charts(self.model, self.cohort)
+
+    @cached_property
+    def risk_figures(self) -> RiskFigures | None:
+        main = next(iter(timed_outputs(self.model.outputs)), None)
+        if not (main and self._table and self.cohort):
+            return None
+        outcome, follow_up = (
+            self.cohort.run.outcomes[self.model.outputs.index(main)],
+            self._table.follow_up(main),
+        )
+        return risk_figures(outcome, follow_up) if follow_up else None
 
     @property
     def absent(self) -> dict[str, str | None]:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 
 import pandas as pd
 
+from fuzzykb.api.learning import take_follow_up
 from fuzzykb.api.patient_tables import patient_table
 from fuzzykb.errors import FuzzyKBError
 from fuzzykb.model import Input, Output, RuleBase, Variable
@@ -22,6 +23,7 @@ from fuzzykb.tables.profiling.options import NO_TABLE_OPTIONS
 from fuzzykb.tables.profiling.patients import find_identifiers, linked
 from fuzzykb.tables.profiling.profiles import profile_table
 from fuzzykb.tables.statements import HistoryOptions, Statements, stated_attrs
+from fuzzykb.tables.survival.reading import FollowUp
 from fuzzykb.workbench.declarations import declared_from
 
 
@@ -66,13 +68,25 @@ class PatientTable:
             )
         attrs = stated_attrs(view.names, self.frame.attrs, [model], [self.target], **stated)
         _, absent, unused = match_columns(view, model.inputs, Statements.of(attrs))
-        serving = {*Statements.of(attrs).used, *map(name_key, self._history or ())}
+        events = [output.event for output in model.outputs if output.event]
+        outcomes = [name for event in events for name in (event.column, *event.timed_by)]
+        serving = {*Statements.of(attrs).used, *map(name_key, (*(self._history or ()), *outcomes))}
         spare = [name for at in unused if name_key(name := show(view.names[at])) not in serving]
         lacking = {v.name: nearest(v.name, spare) for v in absent if not (self._history and v.window)}
         options["columns"] = {**(options["columns"] or {}), **dict.fromkeys(lacking)}
         frame = patient_table(self.frame, [model], self.target, options)
         frame = frame if self._history else with_plain_dates(frame, model.inputs)
         return Fitted(frame, lacking, [name for name in spare if name_key(name) in self._keys])
+
+    def follow_up(self, output: Output) -> FollowUp | None:
+        """Where the table has one for the event that this output is the risk of."""
+        if self._history:
+            return None
+        try:
+            options = {"target": self.target, "missing": self._options.get("missing")}
+            return take_follow_up(self.frame, options, [RuleBase(outputs=(output,))], [])
+        except FuzzyKBError:
+            return None
 
     def spare_beside(self, variables: Sequence[Variable]) -> list[str]:
         """For a text with errors, of which only some variables are known."""

@@ -2,14 +2,22 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
-from ward import MAMDANI, RULES, changed, points
+from cohorts import cohort
+from ward import MAMDANI, RULES, changed, points, words
 
 import fuzzykb
 from fuzzykb.model.variables import SHAPES
 from fuzzykb.workbench.bench import Bench
 from fuzzykb.workbench.table import PatientTable
+
+RISK = """input marker term high = rises(40, 70)
+output score by points
+output risk = 0.1 + score / 100 predicts event within 500 timed by time
+rule raised: if marker is high then score gets 50 points
+"""
 
 
 @pytest.mark.parametrize(
@@ -88,6 +96,24 @@ def test_statuses_are_counted_and_listed(file, clinic):
     panes = Bench(file, PatientTable(clinic)).view(text, among="unfamiliar")["panes"]
     assert f"{far.sum()} unfamiliar <b>(was 0)" in panes["summary"]
     assert re.findall(r'data-row="(\d+)"', panes["list"]) == list(map(str, clinic.index[far] + 1))[:50]
+
+
+def test_a_risk_is_a_percentage_and_is_measured_against_the_follow_up(file):
+    frame = cohort(200).assign(event=1)  # with nobody censored, the figures can be counted by hand
+    file.write_text(RISK, "utf-8")
+    bench, edited = Bench(file, PatientTable(frame)), RISK.replace("(40, 70)", "(50, 70)")
+    view = bench.view(edited)
+    old, new = (
+        0.1 + 0.5 * ((frame["marker"] - start) / (70 - start)).clip(0, 1).to_numpy() for start in (40, 50)
+    )
+    is_earlier = np.less.outer(frame["time"].to_numpy(), frame["time"].to_numpy())
+    was, now = ((1 + np.sign(np.subtract.outer(own, own))[is_earlier].mean()) / 2 for own in (old, new))
+    summary = words(view["panes"]["summary"])
+    assert f"Harrell's C {now:.3f} from {was:.3f} Mean risk {new.mean():.1%} from {old.mean():.1%}" in summary
+    assert f"observed risk is {(frame['time'] <= 500).mean():.1%}" in summary
+    assert f"Row 1 {100 * old[0]:.3g}% {100 * new[0]:.3g}%" in words(view["panes"]["list"])
+    assert [column["name"] for column in view["names"]["columns"]] == ["smoker", "noise"]
+    assert "Harrell" not in Bench(file, PatientTable(frame[["marker"]])).view(edited)["panes"]["summary"]
 
 
 def test_a_value_typed_over_a_row_drops_its_label(file, clinic):
