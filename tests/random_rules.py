@@ -103,7 +103,10 @@ class RandomFile:
     def _output(self, name):
         pick, words = self.rng.choice, ("x", "y", "z")[: self.rng.randint(2, 3)]
         classes, default = f"one of {', '.join(words)}", f"{name} is {pick(words)}"
-        odds = pick(["", "doubling odds every 10", "doubling odds every 10 choose y from probability 0.3"])
+        chosen = (
+            "choose y from probability 0.3" if len(words) == 2 or name == "out1" else "favour y by 4 points"
+        )
+        odds = pick(["", "doubling odds every 10", f"doubling odds every 10 {chosen}"])
         weights = ["", "", "with weight 0.4"]
         heading, conclusion, default = pick(
             [

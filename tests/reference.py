@@ -164,6 +164,7 @@ class Reference:
             if output.doubling:
                 odds = {word: 2 ** (points / output.doubling) for word, points in totals.items()}
                 degrees = {word: odds[word] / sum(odds.values()) for word in words}
+            totals |= {word: totals[word] + extra for word, extra in output.head_starts}
             if output.threshold:
                 word, limit = output.threshold
                 totals[word] = math.inf if degrees[word] >= limit else -math.inf

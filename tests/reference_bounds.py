@@ -103,7 +103,9 @@ class Bounds(Conditions):
             doubtful = [rule for rule in doubtful if rule.conclusions_for(output)[0].weight]
             return Bounded({NUMBER}, {NUMBER: total_points(self, output, None)}, doubtful)
         scores = totals = {word: total_points(self, output, word) for word in words}
-        possible = set(_could_lead({word: tuple(map(on_paper, span)) for word, span in totals.items()}))
+        extra = dict(output.head_starts)
+        favoured = {word: [end + extra.get(word, 0) for end in span] for word, span in totals.items()}
+        possible = set(_could_lead({word: tuple(map(on_paper, span)) for word, span in favoured.items()}))
         if output.doubling:
             scores = {word: tuple(_chance(output, totals, word, end) for end in (0, 1)) for word in words}
         if output.threshold:

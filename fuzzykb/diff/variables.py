@@ -8,7 +8,7 @@ from fuzzykb.diff.change import Change, paired
 from fuzzykb.language.phrases import formula_text, shape_text, window_text
 from fuzzykb.language.risks import event_text
 from fuzzykb.language.tokens import spelt
-from fuzzykb.language.variable_lines import category_text, usual_words, variable_lines
+from fuzzykb.language.variable_lines import category_text, head_starts_text, usual_words, variable_lines
 from fuzzykb.language.writer import substance_lines
 from fuzzykb.model import Input, Let, Output, Reasoning, RuleBase, Term, Variable
 from fuzzykb.model.cells import identity
@@ -32,6 +32,7 @@ _FIELDS = {
     "falls_with": '"falls with" list',
     "tolerance": '"assumed within" distance',
     "high_from": '"high from" limit',
+    "head_starts": '"favour" clause',
     "event": "predicted event",
     "codes": "list of codes in a health record",
     "unrecorded": "meaning of no record",
@@ -149,6 +150,8 @@ def _words(field: str, value: Any) -> str:
             return " ".join([heading.removeprefix("substance "), *map(str.strip, own if value.line else [])])
         case "event":
             return event_text(value)
+        case "head_starts":
+            return head_starts_text(value)
         case "threshold":
             return f"{show(value[0])} from probability {show(value[1])}"
         case "categories":

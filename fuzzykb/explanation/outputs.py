@@ -1,5 +1,6 @@
 """Facts about each output: its scores, and the rules that a reader should see first."""
 
+from collections import defaultdict
 from functools import partial
 
 from fuzzykb.engine.patient_trace import OutputTrace, Span
@@ -14,7 +15,7 @@ from fuzzykb.explanation.numbers import (
     span_text,
 )
 from fuzzykb.explanation.rules import rule_facts
-from fuzzykb.explanation.sentences import is_noted, sentence, words_if_applies
+from fuzzykb.explanation.sentences import head_start_words, is_noted, sentence, words_if_applies
 from fuzzykb.language.phrases import formula_text
 from fuzzykb.lowering.results import RULE_OPEN, TIE, WEAK
 from fuzzykb.model import Category, Label, Output, Reasoning, RuleBase, Status
@@ -132,12 +133,15 @@ def _compare(
         return None, f"Rule {rival.name} fires to {span_text(rival.firing, degree_text)}, short of 0.5."
     if not others:
         return None, None
-    runner_up = max(others, key=lambda name: scores[name].high)
+    extra = defaultdict(float, {show(label): points for label, points in output.head_starts})
+    runner_up = max(others, key=lambda name: scores[name].high + extra[name])
     own, other = scores[answer], scores[runner_up]
-    margin = own.low - other.high
+    margin = own.low + extra[answer] - other.high - extra[runner_up]
     noun = trace.reasoner.score_noun
     spell = {"strength": degree_text, "points": points_text}.get(trace.reasoner.score_kind, score_text)
     text = f"{noun}: {span_text(own, spell)} for {answer}, against {span_text(other, spell)} for {runner_up}."
+    if output.head_starts:
+        text += f" {head_start_words(output)}"
     if is_noted(trace, TIE):
         text += " That is a tie, which goes to the earliest."
     elif margin > 0:

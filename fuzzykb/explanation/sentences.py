@@ -110,6 +110,11 @@ def is_noted(trace: OutputTrace, detail: Detail) -> bool:
     return detail in trace.result.details
 
 
+def head_start_words(output: Output) -> str:
+    starts = listed([f"{show(label)} gets {show(points)}" for label, points in output.head_starts], most=10)
+    return f"In choosing the answer, {starts} extra points, which change no probability."
+
+
 def _risk_words(output: Output, positive: int, scores: dict[str, Span], answer: Label) -> str:
     label = output.categories[positive].label
     chosen, limit = output.threshold or (label, 0.5)

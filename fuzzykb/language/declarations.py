@@ -16,7 +16,7 @@ from fuzzykb.language.substances import with_substance
 from fuzzykb.language.tokens import Branch, label_of
 from fuzzykb.model import Input, Number, Output, Reasoning
 from fuzzykb.model.cells import CategoryFinder, CellReader, State, describe
-from fuzzykb.model.names import RESULT_COLUMNS, listed, name_key, show
+from fuzzykb.model.names import RESULT_COLUMNS, Label, listed, name_key, show
 
 _REASONINGS = {reasoning.split()[0]: reasoning for reasoning in Reasoning}
 _NOT_FOR_DATES = ("unit", "measures", "one of", "range", "assume", "seen")
@@ -175,4 +175,20 @@ def _with_odds(scope: Scope, output: Output, clauses: dict[str, Branch]) -> Outp
             scope.complain(number, "A threshold is a probability above 0 and below 1.")
         elif (label := scope.category(output, word)) is not None:
             output = replace(output, threshold=(label, scope.number(number)))
-    return output
+    return _with_head_starts(scope, output, clauses["favour"]) if "favour" in clauses else output
+
+
+def _with_head_starts(scope: Scope, output: Output, clause: Branch) -> Output:
+    if not output.gives_probabilities or output.threshold or len(output.categories) < 3:
+        scope.complain(
+            clause, '"favour" is for three or more classes with probabilities, in place of "choose".'
+        )
+        return output
+    head_starts: dict[Label, float] = {}
+    for word, _, number in map(parts_of, parts_of(clause)[1:]):
+        if (label := scope.category(output, word)) in head_starts:
+            scope.complain(word, f'"{show(label)}" is favoured twice.')
+        elif label is not None:
+            head_starts[label] = scope.number(number)
+    in_order = sorted(head_starts.items(), key=lambda pair: output.position(pair[0]))
+    return replace(output, head_starts=tuple(in_order))

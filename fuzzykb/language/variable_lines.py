@@ -181,11 +181,17 @@ def _output_clauses(output: Output) -> list[str]:
         clauses.append(
             f"\n  choose {spelt(output.threshold[0])} from probability {show(output.threshold[1])}"
         )
+    if output.head_starts:
+        clauses.append(f"\n  favour {head_starts_text(output.head_starts)}")
     for step, options in output.choices.items():
         if output.operator(step) != options[0]:
             start = "" if step in ("and", "or") else "\n  "
             clauses.append(f"{start}using {output.operator(step)} for {step}")
     return [" ".join(clauses).replace(" \n", "\n")]
+
+
+def head_starts_text(head_starts: Sequence[tuple[Label, float]]) -> str:
+    return ", ".join(f"{spelt(label)} by {show(points)} points" for label, points in head_starts)
 
 
 def comment_lines(text: str) -> list[str]:

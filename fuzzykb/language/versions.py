@@ -47,5 +47,6 @@ def _is_newer(variable: Variable) -> bool:
         if variable.defuzzifier in MAGNITUDE_DEFUZZIFIERS:
             return True
         stated = (variable.positive, variable.tolerance, variable.formula, variable.high_from, variable.event)
-        return bool(variable.rises_with or variable.falls_with) or any(own is not None for own in stated)
+        lists = (variable.rises_with, variable.falls_with, variable.head_starts)
+        return any(lists) or any(own is not None for own in stated)
     return False

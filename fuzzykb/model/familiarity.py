@@ -72,7 +72,7 @@ def _far(side: str, whom: str) -> str:
 def _patient(output: Output, label: Label) -> str:
     if output.high_from is not None:
         return f"{label}-risk patient"
-    is_other = len(output.categories) == 2 and output.positive not in (None, label) and is_plain_code(label)
-    if is_other and event_name(output, output.positive) == output.name:
+    is_other = len(output.categories) == 2 and output.positive != label and is_plain_code(label)
+    if is_other and output.positive is not None and event_name(output, output.positive) == output.name:
         return f"patient without {output.name}"
     return f"patient with {output.name} {show(label)}" if is_plain_code(label) else f"{label} patient"

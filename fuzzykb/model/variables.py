@@ -215,6 +215,7 @@ class Let(Variable):
 class Output(Variable):
     """`threshold` names a class, and the probability from which it is the answer.
 
+    `head_starts` are points that count for a class in choosing the answer, and not in its probability.
     `range` is the stretch that a Mamdani output's terms are merged over. An `aggregation` of None is the
     default for the way of reasoning. The risk of the `positive` class, or a numeric output itself, may only rise
     with the inputs in `rises_with`. `tolerance` is how far usual values may move a number that is still given.
@@ -225,6 +226,7 @@ class Output(Variable):
     reasoning: Reasoning
     doubling: float | None = None
     threshold: tuple[Label, float] | None = None
+    head_starts: tuple[tuple[Label, float], ...] = ()
     and_operator: str = AND_OPERATORS[0]
     or_operator: str = OR_OPERATORS[0]
     range: tuple[float, float] | None = None

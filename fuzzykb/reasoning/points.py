@@ -75,7 +75,11 @@ class Points(Reasoner):
             return self.largest(totals, 0, live)
         chances = _probabilities(totals, self.output.doubling, exact)
         if self.output.threshold is None:
-            return self.largest(totals, 0, live)._replace(scores=chances)
+            favoured = list(totals)
+            for label, points in self.output.head_starts:
+                at = self.output.position(label)
+                favoured[at] = summed([totals[at], point(float(points))])
+            return self.largest(favoured, 0, live)._replace(scores=chances)
         chosen, limit = self.output.position(self.output.threshold[0]), self.output.threshold[1]
         others = self.largest([point(-op.INF) if at == chosen else t for at, t in enumerate(totals)], 0, live)
         reached = rising(lambda chance: chance >= limit - TOLERANCE, chances[chosen])

@@ -3,6 +3,7 @@
 from typing import cast
 
 from fuzzykb.explanation.merging import implication_words
+from fuzzykb.explanation.sentences import head_start_words
 from fuzzykb.language.phrases import band_text, conclusion_text, condition_text
 from fuzzykb.model import And, Or, Output, Reasoning, Rule, RuleBase
 from fuzzykb.model.names import show, span_words
@@ -36,6 +37,8 @@ def reasoning_words(output: Output) -> str:
     if output.threshold:
         label, probability = map(show, output.threshold)
         sentences.append(f"The answer is {label} from a probability of {probability}.")
+    if output.head_starts:
+        sentences.append(head_start_words(output))
     return " ".join(sentences)
 
 

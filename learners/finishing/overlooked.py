@@ -66,7 +66,7 @@ def overlooked_classes(answers: Integers, task: Task, positive: int) -> dict[int
 def with_head_starts(model: RuleBase, task: Task, outcome: Outcome) -> RuleBase:
     """Lift each class that is almost never given, until it wins for some patients."""
     output = outcome.output
-    if output.reasoning not in _MARGINS or output.threshold:
+    if output.reasoning not in _MARGINS or output.threshold or (output.doubling and task.classes == 2):
         return model
     scores = outcome.scores
     if output.reasoning == Reasoning.SINGLE_WINNER or output.doubling:
@@ -77,9 +77,8 @@ def with_head_starts(model: RuleBase, task: Task, outcome: Outcome) -> RuleBase:
     if not lifts.any():
         return model
     names = listed([show(output.categories[at].label) for at in np.flatnonzero(lifts)])
-    effect = ", which overstates the probability" if output.doubling else ""
     task.notes.append(
-        f"Class {names} would almost never be the answer, and got a head start{effect}. "
+        f"Class {names} would almost never be the answer, and got a head start. "
         "--cost-ratio 1 gives the likeliest class."
     )
     return _lifted(model, lifts)
@@ -88,7 +87,7 @@ def with_head_starts(model: RuleBase, task: Task, outcome: Outcome) -> RuleBase:
 def _greatest_lift(outcome: Outcome, task: Task) -> float:
     """A lift has no limit only where it takes its patients from the ordinary class alone."""
     output = outcome.output
-    if not output.doubling or task.classes == 2:
+    if not output.doubling:
         return math.inf
     ordinary = reassuring_class(output)
     is_found = _recalls(outcome.answer, task) >= _least_recall(task.classes)
@@ -129,13 +128,9 @@ def _auction(scores: Floats, answers: Integers, task: Task, margin: float, most:
 def _lifted(model: RuleBase, lifts: Floats) -> RuleBase:
     output = model.outputs[0]
     if output.reasoning == Reasoning.POINTS:
-        baseline, *rules = model.rules
-        points = np.ceil(lifts)
-        for conclusion in baseline.conclusions:
-            points[output.position(conclusion.label)] += conclusion.weight
-        pairs = zip(output.categories, points.tolist(), strict=True)
-        conclusions = tuple(Conclusion(output.name, category.label, p) for category, p in pairs if p)
-        return replace(model, rules=(replace(baseline, conclusions=conclusions), *rules))
+        pairs = zip(output.categories, np.ceil(lifts).tolist(), strict=True)
+        head_starts = tuple((category.label, points) for category, points in pairs if points)
+        return replace(model, outputs=(replace(output, head_starts=head_starts),))
 
     def lifted(conclusion: Conclusion) -> Conclusion:
         lift = float(lifts[output.position(conclusion.label)])

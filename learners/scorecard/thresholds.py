@@ -30,14 +30,14 @@ def with_threshold(
     if sensitivity is not None and cost_ratio is not None:
         raise FuzzyKBError("give either a sensitivity or a cost ratio, since each sets the threshold.")
     if cost_ratio == 1:
-        return replace(output, threshold=None)
+        return replace(output, threshold=None, head_starts=())
     at, reason = positive, ""
     if cost_ratio is not None:
         limit = round_probability(1 / (1 + cost_ratio))
     elif sensitivity is not None:
         limit = _finding(sensitivity, chances[at], weights * (y == at))
     else:
-        is_authors = task.expert and (output.threshold or not task.expert.was_learned)
+        is_authors = task.expert and (output.threshold or output.head_starts or not task.expert.was_learned)
         if is_authors or not (needed := _needed(task, chances, positive)):
             return output
         at, limit, found = needed
@@ -47,7 +47,7 @@ def with_threshold(
         )
     label = output.categories[at].label
     task.notes.append(f"{output.name} is {show(label)} from a probability of {show(limit)}{reason}.")
-    return replace(output, threshold=(label, limit))
+    return replace(output, threshold=(label, limit), head_starts=())
 
 
 def _needed(task: Task, chances: Floats, positive: int) -> tuple[int, float, str] | None:

@@ -144,7 +144,7 @@ def test_a_mistake_in_a_newer_clause_is_one_error(text, words):
 
 NEW_WORDS = """table condition use label class category advice urgency date valid below above up from adds count days
 years months lowest highest previous last before earlier the hours as snomed unrecorded means info warning critical one
-of floor speciality resolved high predicts timed""".split()  # noqa: SIM905
+of floor speciality resolved high predicts timed favour""".split()  # noqa: SIM905
 
 
 def test_format_1_may_use_every_newer_keyword_as_a_name():
