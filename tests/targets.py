@@ -87,6 +87,7 @@ def _connection(dialect):
             "ui.enabled": "false",
             "ui.showConsoleProgress": "false",
             "sql.shuffle.partitions": "2",
+            "sql.analyzer.maxIterations": "1000",
         }
         return builder.config(map={f"spark.{name}": own for name, own in settings.items()}).getOrCreate()
     address = os.environ.get("FUZZYKB_TEST_POSTGRES")

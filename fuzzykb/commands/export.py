@@ -25,7 +25,11 @@ _DECLARATIONS = {".mjs": ".d.mts", ".js": ".d.ts"}
     "--to", type=click.Choice(EXPORT_FORMATS, case_sensitive=False), required=True, help="The form to write."
 )
 @output_option
-@click.option("--dialect", metavar="NAME", help="For SQL: duckdb, postgres, sqlite or spark.")
+@click.option(
+    "--dialect",
+    metavar="NAME",
+    help="For SQL: duckdb, postgres, sqlite or spark. Untested: athena, databricks, snowflake or trino.",
+)
 @click.option("--table", metavar="NAME", help="The table or view that the query reads. [default: patients]")
 @column_option
 @unit_option

@@ -203,6 +203,29 @@ def test_a_time_to_an_event_and_its_card_agree(dialect):
         assert_same(dialect, kb, patients)
 
 
+@pytest.mark.parametrize("name", ["athena", "databricks", "snowflake", "trino"])
+def test_an_untested_dialect_says_so_and_gives_its_check(name):
+    sqlglot = pytest.importorskip("sqlglot")
+    kb = KnowledgeBase(SMALL + 'case "hot": heat = 39, smoker = yes, sex = male expect fever is yes')
+    for cases in (False, True):
+        text, notes = kb.export("sql", dialect=name, cases=cases)
+        assert notes[0].startswith(f"UNTESTED on {name}") and f"\n-- {notes[0]}\n" in text
+        assert sqlglot.parse_one(text, read=name).key == "select"
+
+
+def test_trinos_query_agrees_once_it_is_translated_for_duckdb():
+    sqlglot, kb = pytest.importorskip("sqlglot"), fuzzykb.load("curb65")
+    patients = patients_for(kb, 40, 0.1) * 2
+    make_table("duckdb", patients)
+    texts = [kb.export("sql", dialect="trino", cases=cases).text for cases in (False, True)]
+    (names, rows), (_, failing) = (
+        query("duckdb", sqlglot.transpile(own, "trino", "duckdb")[0]) for own in texts
+    )
+    added = 1 + len(kb.model.inputs)
+    found = [dict(zip(names[added:], row[added:], strict=True)) for row in sorted(rows)]
+    assert (found, failing) == ([nearly(without_details(kb.predict_one(own))) for own in patients], [])
+
+
 def test_the_query_can_be_filtered_and_a_table_may_be_empty_or_repeat_its_rows(dialect):
     kb = fuzzykb.load("pima")
     patients = patients_for(kb, 20, 0.2) * 2
@@ -273,7 +296,8 @@ def test_the_command_names_the_file_its_steps_and_the_table(run):
     ("options", "words"),
     [
         ({}, "needs a --dialect"),
-        ({"dialect": "oracle"}, '"oracle" is not a dialect that is tested'),
+        ({"dialect": "oracle"}, '"oracle" is not a dialect that it can write'),
+        ({"dialect": "trino"}, "no cases, by which to check the untested dialect trino"),
         ({"dialect": "duckdb", "columns": {"heet": "t"}}, 'Did you mean "heat"'),
         ({"dialect": "duckdb", "units": {"heat": "kg"}}, "no conversion is known"),
         ({"dialect": "duckdb", "patient": "id"}, "both --patient COL and --time COL"),

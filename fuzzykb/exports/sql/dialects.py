@@ -34,7 +34,6 @@ _COMMON = {
     # NaN counts as the greatest number, where IEEE 754 makes every comparison with it false.
     "ordered": "{0} AND {1} <> CAST('NaN' AS DOUBLE)",
     "ltrim": "LTRIM({0}, {1})",
-    "rtrim": "RTRIM({0}, {1})",
     "row_id": "ROW_NUMBER() OVER ()",
     "least_of_pieces": "MIN({0}) OVER (PARTITION BY {1})",
     "greatest_of_pieces": "MAX({0}) OVER (PARTITION BY {1})",
@@ -49,6 +48,7 @@ class Dialect(NamedTuple):
     A `fence` stops the planner from merging steps, which would copy each shared expression to wherever it is read.
     Where it `shares_cells`, the planner must be told to read them once for both kinds of patient. Where
     planning takes time by the square of the `steps_planned_together`, so many are kept apart from the next.
+    An `untested` dialect is one that sqlglot translates to, from the templates of `name`.
     """
 
     name: str
@@ -60,11 +60,14 @@ class Dialect(NamedTuple):
     raises_on_overflow: bool = False
     shares_cells: bool = False
     steps_planned_together: int = 0
+    untested: str | None = None
 
 
 _DUCKDB = {
     "as_text": "CAST({0} AS VARCHAR)",
     "tidy": "LOWER(TRIM(CAST({0} AS VARCHAR), e' \\t\\r\\n'))",
+    # Trimming by a set of characters is slow here, and a column of numbers gives only empty text.
+    "ltrim": "CASE WHEN {0} = '' THEN '' ELSE LTRIM({0}, {1}) END",
     "parse": "CASE WHEN REGEXP_MATCHES({0}, " + _NUMBER + ") THEN TRY_CAST({0} AS DOUBLE) END",
     # A 32-bit number goes through text, so that 36.1 stays 36.1.
     "is_numeric": "TYPEOF({0}) NOT IN ('VARCHAR', 'FLOAT', 'BOOLEAN')",
@@ -82,7 +85,6 @@ _SPARK = {
     "as_number": "TRY_CAST({0} AS DOUBLE)",
     "is_boolean": "TYPEOF({0}) = 'boolean'",
     "ltrim": "TRIM(LEADING {1} FROM {0})",
-    "rtrim": "TRIM(TRAILING {1} FROM {0})",
     "floor": "CASE WHEN ABS({0}) < 1e18 THEN CAST(FLOOR({0}) AS DOUBLE) ELSE {0} END",
     "milliseconds": "CASE WHEN TYPEOF({0}) = 'timestamp' OR LOWER(CAST({0} AS STRING)) RLIKE "
     + _HAS_ZONE
@@ -131,6 +133,15 @@ _SQLITE = {
     # A source of rows, whose keys count from 0.
     "pieces": "JSON_EACH('[0' || REPLACE(HEX(ZEROBLOB({0} - 1)), '00', ',0') || ']')",
 }
+# What any database with truths and IEEE 754 numbers should run. Every cell is read as text.
+_PORTABLE = {
+    "as_text": "CAST({0} AS VARCHAR)",
+    "tidy": "LOWER(TRIM(CAST({0} AS VARCHAR)))",
+    "parse": "CASE WHEN REGEXP_MATCHES(LOWER({0}), " + _NUMBER + ") THEN TRY_CAST({0} AS DOUBLE) END",
+    "is_numeric": "FALSE",
+    "as_number": "CAST(NULL AS DOUBLE)",
+    "is_boolean": "FALSE",
+}
 
 DIALECTS = {
     dialect.name: dialect
@@ -148,6 +159,10 @@ DIALECTS = {
         Dialect("sqlite", _COMMON | _SQLITE, "join", 2000, "LIMIT -1 OFFSET 0", ("MIN", "MAX")),
         Dialect("spark", _COMMON | _SPARK, "struct", 20_000),
     )
+}
+UNTESTED = {"databricks": DIALECTS["spark"]._replace(untested="databricks")} | {
+    name: Dialect("duckdb", _COMMON | _PORTABLE, "join", 2000, untested=name)
+    for name in ("athena", "snowflake", "trino")
 }
 
 _INFINITY, _LEAST, _MOST = "CAST('Infinity' AS DOUBLE)", "5e-324", "1.797e308"

@@ -74,19 +74,16 @@ def within(value: Scalar, range: Range) -> Scalar:
 def lookup(
     value: Value, kind: type, entries: Iterable[tuple[Label, Any]], default: Any = None, grouped: bool = False
 ) -> Scalar:
-    """The first entry for a key stands. Unless it is `grouped`, the value is written only once."""
-    groups: dict[Label, list[Label]] = {}
-    seen: set[Label] = set()
+    """The first entry for a key stands. Unless it is `grouped`, the value is written once, and tried in order."""
+    results: dict[Label, Label] = {}
     for key, result in entries:
-        if key not in seen and result != default:
-            groups.setdefault(result, []).append(key)
-        seen.add(key)
+        results.setdefault(key, result)
+    groups: dict[Label, list[Label]] = {}
+    for key in (key for key in results if results[key] != default):
+        groups.setdefault(results[key] if grouped else key, []).append(key)
     if not groups:
         return text(value.builder, None) if default is None else default
-    found = [(tuple(keys), result) for result, keys in groups.items()]
-    data = Lookup(
-        tuple(found if grouped else [((key,), own) for keys, own in found for key in keys]), default
-    )
+    data = Lookup(tuple((tuple(keys), results[keys[0]]) for keys in groups.values()), default)
     return value.builder.add("lookup", (value,), kind, data)
 
 

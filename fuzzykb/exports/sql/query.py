@@ -12,7 +12,7 @@ from fuzzykb.exports.sql import trees
 from fuzzykb.exports.sql.answering import add_answers
 from fuzzykb.exports.sql.cases import add_case_cells, failing_cases
 from fuzzykb.exports.sql.chain import Chain
-from fuzzykb.exports.sql.dialects import DIALECTS, Dialect
+from fuzzykb.exports.sql.dialects import DIALECTS, UNTESTED, Dialect
 from fuzzykb.exports.sql.sources import Source, SqlOptions, sources_of
 from fuzzykb.exports.sql.tables import TableReader
 from fuzzykb.exports.sql.trees import Tree
@@ -24,6 +24,8 @@ from fuzzykb.program.functions import without_collection
 _DEFAULT_TABLE = "patients"
 _LONGEST_POSTGRES_NAME = 63
 _WIDTH = 110
+# Spark resolves names in at most 100 passes by default, and takes up to three for a step.
+_SPARK_PASSES, _SPARK_PASSES_A_STEP = 100, 3
 _GUIDE = """
 The step "cells" reads the table. Rows whose cells are all known go through "complete patients". The rest go through
 "other patients", where each quantity has a least and a greatest, and an answer is given only if they settle it.
@@ -41,43 +43,55 @@ def query_text(rules: RuleFile, options: SqlOptions) -> tuple[str, list[str]]:
     dialect = _dialect(options.get("dialect"))
     for output in (own for own in rules.model.outputs if own.reasoning == Reasoning.MAMDANI):
         raise FuzzyKBError(f"Line {output.line}: {output.name} is by mamdani, which only JavaScript can run.")
-    chain = Chain(dialect)
+    if not rules.model.cases and (options.get("cases") or dialect.untested):
+        purpose = f", by which to check the untested dialect {dialect.untested}" if dialect.untested else ""
+        raise FuzzyKBError(f"It has no cases{purpose}.")
+    chain, general = Chain(dialect), entry_for_sql(rules.engine, dialect)
     if options.get("cases"):
-        if not rules.model.cases:
-            raise FuzzyKBError("It has no cases.")
-        add_answers(chain, rules, entry_for_sql(rules.engine), add_case_cells(chain, rules.model))
-        select, notes = (
-            failing_cases(chain, rules),
-            ["The query reads no table. It gives no row if every case passes."],
-        )
+        add_answers(chain, rules, general, add_case_cells(chain, rules.model))
+        select = failing_cases(chain, rules)
+        notes = ["The query reads no table. It gives no row if every case passes."]
     else:
         sources, timeline = sources_of(rules.model, options)
-        reader = TableReader(
-            chain, _table(options.get("table") or _DEFAULT_TABLE, dialect.name), sources, timeline
-        )
-        results = add_answers(chain, rules, entry_for_sql(rules.engine), reader.add_cells())
+        table = _table(options.get("table") or _DEFAULT_TABLE, dialect.untested or dialect.name)
+        reader = TableReader(chain, table, sources, timeline)
+        results = add_answers(chain, rules, general, reader.add_cells())
         names = {name: (options.get("prefix") or "") + name for name in results}
-        select, notes = (
-            reader.final_select(names),
-            _notes(dialect, sources, bool(timeline), list(names.values())),
-        )
+        select = reader.final_select(names)
+        notes = _notes(dialect, sources, bool(timeline), list(names.values()))
     text = select.sql(
-        dialect.name,
+        dialect.untested or dialect.name,
         copy=False,
         pretty=True,
         max_text_width=_WIDTH,
         unsupported_level=sqlglot.ErrorLevel.RAISE,
     )
     text = re.sub(r"\n +THEN ", " THEN ", text)  # no name or text holds a line break
-    return f"{_heading(rules, dialect)}{text}\n", notes
+    warnings = _warnings(chain)
+    return f"{_heading(rules, dialect, warnings)}{text}\n", [*warnings, *notes]
 
 
 def _dialect(name: str | None) -> Dialect:
     key = (name or "").lower().replace("postgresql", "postgres")
-    if key not in DIALECTS:
-        problem = f'"{name}" is not a dialect that is tested' if name else "It needs a --dialect"
-        raise FuzzyKBError(f"{problem}. The choices are {listed(list(DIALECTS))}.")
-    return DIALECTS[key]
+    if key not in DIALECTS | UNTESTED:
+        problem = f'"{name}" is not a dialect that it can write' if name else "It needs a --dialect"
+        raise FuzzyKBError(
+            f"{problem}. The tested ones are {listed(list(DIALECTS))}, and the untested {listed(sorted(UNTESTED))}."
+        )
+    return (DIALECTS | UNTESTED)[key]
+
+
+def _warnings(chain: Chain) -> list[str]:
+    """What must be known before the query is run, and so stands in its heading too."""
+    found = []
+    if chain.dialect.untested:
+        found.append(
+            f"UNTESTED on {chain.dialect.untested}. "
+            "Rely on it only if the query from --cases gives no row on your own server."
+        )
+    if chain.dialect.name == "spark" and (passes := _SPARK_PASSES_A_STEP * len(chain.steps)) > _SPARK_PASSES:
+        found.append(f"It has many steps, so first run: SET spark.sql.analyzer.maxIterations = {passes}")
+    return found
 
 
 def _table(name: str, dialect: str) -> Tree:
@@ -91,7 +105,7 @@ def _table(name: str, dialect: str) -> Tree:
     return exp.Table(this=trees.identifier(name, dialect))
 
 
-def _heading(rules: RuleFile, dialect: Dialect) -> str:
+def _heading(rules: RuleFile, dialect: Dialect, warnings: list[str]) -> str:
     # As JSON, a text has no line break. Spark would put a variable's value in place of `${name}`, even here.
     facts = [
         f"{name}: {json.dumps(own)}".replace("${", "$ {")
@@ -99,8 +113,9 @@ def _heading(rules: RuleFile, dialect: Dialect) -> str:
         if own
     ]
     lines = [
-        f"Made by `fuzzykb export` for {dialect.name}. Change the rule file, and not this query.",
+        f"Made by `fuzzykb export` for {dialect.untested or dialect.name}. Change the rule file, and not this query.",
         *facts,
+        *warnings,
         *_GUIDE.splitlines(),
     ]
     return "".join(f"-- {line}".rstrip() + "\n" for line in lines)
@@ -110,6 +125,8 @@ def _notes(dialect: Dialect, sources: list[Source], has_times: bool, added: list
     notes = []
     if not has_times and (derived := [s.variable.name for s in sources if s.variable.window and s.column]):
         notes.append(f"Without --patient and --time, the table needs a column for {listed(derived)}.")
+    if dialect.untested == "snowflake":
+        notes.append("Snowflake keeps most names in capitals, so add options such as --column age=AGE.")
     if dialect.name != "postgres":
         return notes
     if cased := [

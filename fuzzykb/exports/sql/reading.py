@@ -149,7 +149,10 @@ class ColumnReader:
 
     def _plain_position(self) -> Value:
         raw, reader = self._raw, self._source.reader
-        words = [*category_spellings(self._variable), *(key for key in self._keys if isinstance(key, str))]
+        labels = (own.label for own in self._variable.categories)
+        words = [
+            own for own in (*labels, *category_spellings(self._variable), *self._keys) if isinstance(own, str)
+        ]
         # The likeliest first, since each is tried in turn.
         spellings = [spell(word) for spell in (str, str.capitalize, str.upper) for word in words]
         readings = [(word, *reader.read(word)) for word in spellings]

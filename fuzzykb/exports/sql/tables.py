@@ -5,6 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
+from fuzzykb.errors import FuzzyKBError
 from fuzzykb.exports.sql import trees
 from fuzzykb.exports.sql.answering import ANSWERS, IS_COMPLETE, Stage
 from fuzzykb.exports.sql.chain import CELLS, Chain
@@ -47,6 +48,8 @@ class TableReader:
         )
         own = [column(builder, s.column, table=TABLE) if s.column else None for s in self._sources]
         if self._timeline:
+            if "milliseconds" not in chain.dialect.templates:
+                raise FuzzyKBError("A history needs one of the tested dialects.")
             patient, time, is_placed = moments(
                 self._timeline, *(column(builder, name, table=TABLE) for name in self._timeline[:2])
             )
@@ -129,23 +132,24 @@ class TableReader:
             self._aliased_table(), copy=False
         )
         alias = exp.TableAlias(this=trees.identifier(ANSWERS, dialect))
-        answers = chain.query(
-            chain.select([*self._raw.values()] * (self._carries == "join") + list(results), ANSWERS)
-        )
+        cells = list(self._raw.values()) if self._carries == "join" else []
+        answers = chain.query(chain.select([*cells, *results], ANSWERS))
         if self._carries == "lateral":
             select.set(
                 "joins",
                 [exp.Join(this=exp.Lateral(this=exp.Subquery(this=answers), alias=alias), kind="CROSS")],
             )
             return select
-        # Rows with the same cells have the same answers.
+        # Rows with the same cells have the same answers. SQLite alone lets the rest of a group's row be chosen.
+        is_same = exp.Is if dialect == "sqlite" else exp.NullSafeEQ
         same = [
-            exp.Is(
+            is_same(
                 this=trees.reference(own, dialect, ANSWERS), expression=trees.reference(name, dialect, TABLE)
             )
             for name, own in self._raw.items()
         ]
-        answers.set("group", exp.Group(expressions=chain.columns(list(self._raw.values())) or [exp.Null()]))
+        grouped = [*self._raw.values(), *(() if dialect == "sqlite" else results)]
+        answers.set("group", exp.Group(expressions=chain.columns(grouped) or [exp.Null()]))
         select.set(
             "joins",
             [

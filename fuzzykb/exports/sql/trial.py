@@ -9,6 +9,8 @@ import numpy as np
 from fuzzykb.backends.arrays import on_arrays
 from fuzzykb.engine import Engine
 from fuzzykb.engine.batch import blocks, cell_arguments
+from fuzzykb.errors import FuzzyKBError
+from fuzzykb.exports.sql.dialects import Dialect
 from fuzzykb.history.patient import case_readings
 from fuzzykb.lowering.entries import Entry, general_entry
 from fuzzykb.lowering.splitting import Bands, Splitting
@@ -22,7 +24,7 @@ _PATIENTS, _BLANKS = 10_000, 0.15
 _NEGLIGIBLE = 0.0005
 
 
-def entry_for_sql(engine: Engine) -> Entry:
+def entry_for_sql(engine: Engine, dialect: Dialect) -> Entry:
     model, unsplit = engine.model, general_entry(engine.graph, splitting=Splitting.NONE)
     starts = Bands(model).starts
     if not starts:
@@ -39,9 +41,13 @@ def entry_for_sql(engine: Engine) -> Entry:
     full, without = (_statuses(entry, columns, ceilings) for entry in (engine.entry(complete=False), unsplit))
     is_lost = full != without
     matters = is_lost.sum(axis=1) > _NEGLIGIBLE * (full < Status.NO_RULE).sum(axis=1)
-    if matters.any() or is_lost[:, : len(cases)].any():
-        return general_entry(engine.graph, splitting=Splitting.WHOLE)
-    return unsplit
+    if not (matters.any() or is_lost[:, : len(cases)].any()):
+        return unsplit
+    if "pieces" not in dialect.templates:
+        raise FuzzyKBError(
+            "It tries each band of an unknown value in turn, which needs one of the tested dialects."
+        )
+    return general_entry(engine.graph, splitting=Splitting.WHOLE)
 
 
 def _values(rng: np.random.Generator, variable: Input, limits: list[float]) -> Floats:
