@@ -59,12 +59,14 @@ def rule_uses(
     favoured = {o.name: np.array([_favoured(rule, o) for rule in rules[o.name]]) for o in model.outputs}
     for rows, firings in firing_bounds(model, columns, count):
         for name, sides in firings.items():
-            sure, truth = (
-                _sure_firings(model, rules[name], sides),
-                labels[name][rows] if name in labels else np.nan,
-            )
-            parts = sure > 0, sure, sure * ~np.isnan(truth), sure * (favoured[name][:, None] == truth)
-            sums[name] += [part.sum(axis=1) for part in parts]
+            sure = _sure_firings(model, rules[name], sides)
+            truth = labels[name][rows] if name in labels else np.nan
+            # With `where`, no copy is made of a block, which is large for many rules.
+            among = True, ~np.isnan(truth), favoured[name][:, None] == truth
+            sums[name] += [
+                np.count_nonzero(sure > 0, axis=1),
+                *(sure.sum(axis=1, where=own) for own in among),
+            ]
     for output, outcome in zip(model.outputs, outcomes, strict=True):
         decided = np.bincount(outcome.rule + 1, minlength=len(rules[output.name]) + 1)[1:].tolist()
         for at, rule in enumerate(rules[output.name]):
