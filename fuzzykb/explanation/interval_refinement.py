@@ -26,6 +26,12 @@ def prove(engine: Engine, readings: Sequence[Reading], sweeps: list[Sweep], near
         if rounds == _MOST_ROUNDS or left <= 0:
             return
         doubts = [_doubts(one, readings[one.at][0] if nearest else math.nan) for one in sweeps]
+        if engine.model.outputs[
+            -1
+        ].formula:  # its value moves all through a stretch, so no cut would prove one
+            doubts = [
+                [at for at in places if _turns(one, at)] for one, places in zip(sweeps, doubts, strict=True)
+            ]
         most = max(3, _STRETCHES_PER_ROUND // (10 * max(1, sum(map(bool, doubts)))))
         cuts = [
             one.untried(np.concatenate([[], *(_cuts(*one.stretch(at)) for at in places[:most])]))
@@ -62,6 +68,11 @@ def _bound(engine: Engine, readings: Sequence[Reading], sweeps: list[Sweep]) -> 
             if first == second and not is_unsettled(first):
                 one.between[stretch] = first, int(one.statuses[at : at + 2].max())
     return len(new)
+
+
+def _turns(one: Sweep, at: int) -> bool:
+    first, second = results_of(one.answers[at : at + 2], one.statuses[at : at + 2])
+    return bool(first != second)
 
 
 def _margin(values: Floats) -> Floats:

@@ -16,6 +16,9 @@ from fuzzykb.model.names import decimals_in
 
 # The values tried at first, in all and for one input.
 _ALL_VALUES, _LEAST_VALUES, _MOST_VALUES = 6_000, 100, 2_000
+# With this many unknown inputs, each run is slow, and one result can settle an answer only from beyond a limit of the
+# file or near an end of its range. Those are always tried, so a few other values will do.
+_MANY_UNKNOWN, _FEW_VALUES = 7, 6
 _DAYS_OF_A_LARGE_CHANGE = 3650.0
 
 
@@ -96,6 +99,8 @@ def sweep(engine: Engine, readings: Sequence[Reading], positions: list[int]) -> 
     """A sweep for each of the inputs at `positions`."""
     model, marks = engine.model, landmarks(engine.model)
     count = int(np.clip(_ALL_VALUES // max(1, len(positions)), _LEAST_VALUES, _MOST_VALUES))
+    if sum(readings[at][1] != State.KNOWN for at in positions) >= _MANY_UNKNOWN:
+        count = _FEW_VALUES
     planned = [
         _plan(at, model.inputs[at], readings[at], marks[model.inputs[at].name], count) for at in positions
     ]

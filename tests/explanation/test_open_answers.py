@@ -26,3 +26,10 @@ def test_every_row_in_play_is_shown():
 def test_values_that_are_stale_alike_are_named_together():
     sentence = NEWS2.explain(NEWS2.record(bundle(patient()), NOON)).outputs[-1].sentence
     assert "respiration, SpO2, breathing and 4 more have no result in the last 12 hours" in sentence
+
+
+def test_among_many_unknown_values_the_one_that_settles_is_found_with_its_limit():
+    known = {"platelets": 15, "bilirubin": 7, "creatinine": 1, "urine_output": 1500}  # 7 points of SOFA
+    settlers = {own.input: own for own in fuzzykb.load("sofa").explain(known).what_if.settlers}
+    band = settlers["gcs"].bands[0]
+    assert (band.low, band.high, band.includes_high, band.answer) == (3, 10, False, "severe")
