@@ -54,3 +54,10 @@ def test_a_sign_in_a_column_of_its_own_makes_a_limit():
 )
 def test_words_for_blood_in_a_tests_name(name, stage):
     assert stages(table("ward", "creatinine,1,mg/dL,A", f"{name},3,mg/dL,A")) == [-1, stage]
+
+
+def test_where_no_test_is_known_the_error_lists_them():
+    frame = table("ward", "Kreatinin,1,mg/dL,A", "Kreatinin,3,mg/dL,A")
+    with pytest.raises(fuzzykb.FuzzyKBError, match="Kreatinin"):
+        stages(frame)
+    assert AKI.predict(frame, **OPTIONS, columns={"creatinine": "Kreatinin"})["stage"][1] == 3

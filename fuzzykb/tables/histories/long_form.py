@@ -83,6 +83,10 @@ def with_tests_as_columns(
     test, value = (None if name is None else require_position(table.names, name) for name in named)
     if test is None and any(not variable.window for variable in absent):
         test = _find_test_column(table, spare, InputNames(absent, mapped))
+    if test is None and any(not (variable.window or variable.optional) for variable in absent):
+        # No test is known, so the error that follows should list the tests as what there is to choose from.
+        words = {name_words(show(table.names[at])): at for at in spare}
+        test = words.get("test") if words.keys() & {"value", "result"} else None
     if test is None:
         if value is not None:
             raise ColumnError("no column names the tests whose results --value holds. Give --test COL.")
