@@ -1,7 +1,7 @@
 """Time to an event, beside scikit-survival's forest and Cox model: python benchmarks/survival.py [PART...]
 
-The parts are `accuracy`, `scale`, `safety` and `recalibration`. The first needs scikit-survival, which also
-measures every figure in it. A number among the arguments is the seed of the folds.
+The parts are `accuracy`, `scale`, `safety`, `recalibration` and `coverage`. The first needs scikit-survival, which
+also measures every figure in it. A number among the arguments is the seed of the folds.
 """
 
 import sys
@@ -87,8 +87,8 @@ def accuracy():
     print_row("mean", *np.mean(means, axis=0).tolist())
 
 
-def made_up(count):
-    rng = np.random.default_rng(0)
+def made_up(count, seed=0):
+    rng = np.random.default_rng(seed)
     inputs = rng.normal(50, 10, (count, 10)).round(1)
     times = rng.exponential(1000 * np.exp(-(inputs[:, :5] - 50) @ [0.05, 0.04, 0.03, -0.03, 0.02]))
     ends = rng.uniform(0, 3000, count)
@@ -110,9 +110,13 @@ def scale():
 
 
 def safety():
-    """Of held-out patients in the top third of risk: those who are answered as under the median after a mishap."""
+    """Of held-out patients in the top third of risk: those who are answered as under the median after a mishap.
+
+    Then those who keep an answer when a value is extreme on its risky side: of all, and of the complete patients
+    whose score is high by the file's own limit.
+    """
     titles = ["strongest input blank", "any one input blank", "any one value extreme"]
-    print_heading("table", "withheld as they are", *titles, "kept high when extreme")
+    print_heading("table", "withheld as they are", *titles, "kept when extreme", "of the complete and high")
     for name in TABLES:
         frame, horizon = table(name)
         found = []
@@ -130,13 +134,16 @@ def safety():
             numbers = [v for v in inputs if v.seen]
             strongest = fuzzykb.model.expressions.variables_in(knowledge.rules[1].condition)[0]
             strongest = strongest if strongest in held else numbers[0].name
-            extreme = [after(v.name, 5 * v.seen[1]).notna().mean() for v in numbers if v.higher_suggests]
+            kept = [after(v.name, 5 * v.seen[1]).notna() for v in numbers if v.higher_suggests]
+            given = knowledge.predict(high)
+            is_clear = (given["status"] == "ok") & (given["score"] >= knowledge.model.outputs[0].high_from)
             found.append([
                 risks.isna().mean(),
                 turned(strongest, np.nan),
                 np.mean([turned(v.name, np.nan) for v in inputs]),
                 np.mean([turned(v.name, 5 * v.seen[1]) for v in numbers]),
-                np.mean(extreme) if extreme else np.nan,
+                np.mean([own.mean() for own in kept]) if kept else np.nan,
+                np.mean([own[is_clear].mean() for own in kept]) if kept else np.nan,
             ])  # fmt: skip
         print_row(name, *(f"{share:.1%}" for share in np.nanmean(found, axis=0)))
 
@@ -152,8 +159,24 @@ def recalibration():
             print_row(name, view, *(entry[view][key] for key in ("c_index", "expected", "observed")))
 
 
+def coverage(studies=400):
+    """How often a fixed file's 95% intervals cover its figures in a population of 200,000."""
+    knowledge = learn(made_up(300), 500)
+
+    def figures(count, seed):
+        return fuzzykb.evaluate(made_up(count, seed), rules=knowledge).results[0]["with_guesses"]
+
+    truth = figures(200_000, 1)
+    names = list(truth["intervals"])
+    print_heading("patients", *names)
+    for count in (100, 500):
+        ends = [figures(count, 2 + study)["intervals"] for study in range(studies)]
+        shares = (np.mean([own[name][0] <= truth[name] <= own[name][1] for own in ends]) for name in names)
+        print_row(count, *(f"{share:.1%}" for share in shares))
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in (accuracy, scale, safety, recalibration):
+    for part in (accuracy, scale, safety, recalibration, coverage):
         if part.__name__ in sys.argv or not any(word.isalpha() for word in sys.argv[1:]):
             part()

@@ -83,6 +83,14 @@ class _Survival(RuleEstimator, Learning):
 
     def predict(self, X: Any) -> Floats:
         """The log of each patient's hazard ratio against one with no points: more means an earlier event."""
+        ratios = self._log_ratios(X)
+        if self.unanswered == "mark":
+            outcome = self._outcome(self._patients(X), False)
+            self._warn(outcome, math.nan)
+            return np.where(outcome.answer < 0, np.nan, ratios)
+        return ratios
+
+    def _log_ratios(self, X: Any) -> Floats:
         frame = self._patients(X)
         points = self._best_estimates(frame, self._outcome(frame, True, 0), self.prior_)[:, 0]
         return np.asarray(points * math.log(2) / DOUBLING)
@@ -99,7 +107,7 @@ class _Survival(RuleEstimator, Learning):
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C."""
         happened, times, _ = _outcomes(y)
-        right, pairs = concordant_pairs(times, happened, self.predict(X))
+        right, pairs = concordant_pairs(times, happened, self._log_ratios(X))
         if not pairs.any():
             raise ValueError(
                 "No two patients can be compared, since nobody has the event before another's time."

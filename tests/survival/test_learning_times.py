@@ -176,6 +176,10 @@ def test_the_estimator_follows_scikit_survival():
     [entry] = fuzzykb.evaluate(frame, rules=model.knowledge_base_, time="time", event="event").results
     assert model.score(X, y) == pytest.approx(entry["with_guesses"]["c_index"])
     assert cross_val_score(ScorecardSurvival(), X[["marker", "noise"]].to_numpy(), y, cv=2).mean() > 0.55
+    gaps = X[:2].assign(marker=[np.nan, 60])
+    assert np.isfinite(model.predict(gaps)).all()
+    with pytest.warns(UserWarning, match="best estimate"):
+        assert np.isnan(model.set_params(unanswered="mark").predict(gaps)).tolist() == [True, False]
     with pytest.raises(ValueError, match="structured array"):
         model.fit(X, frame["time"])
 

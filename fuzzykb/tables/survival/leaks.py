@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzykb.model.cells import Bools, Floats
+from fuzzykb.model.names import name_key
 from fuzzykb.tables import Dataset
 from fuzzykb.tables.profiling.follow_up import ends_within
 from fuzzykb.tables.profiling.profiles import ColumnProfile, profile_column
@@ -26,16 +27,20 @@ def leaking_inputs(frame: pd.DataFrame, data: Dataset, by_table_row: FollowUp) -
     """Each one's name, with the reason."""
     stride = len(data.rows) // _MOST_ROWS + 1
     rows = data.rows[::stride]
-    follow_up, sample = by_table_row.take(rows), frame.iloc[rows]
+    follow_up = by_table_row.take(rows)
     end = ColumnProfile(None, -1, follow_up.times)
     # A time that is no input, since it was left out already, still shows which column is its event.
-    others = (profile_column(cells, 0) for name, cells in sample.items() if name not in follow_up.columns)
-    earlier = [own.numbers < follow_up.times for own in others if ends_within(own, end)]
-    for variable, values in zip(data.inputs, data.values[:, ::stride], strict=True):
+    known = set(map(name_key, (*follow_up.columns, *(variable.name for variable in data.inputs))))
+    others = [profile_column(frame[name].iloc[rows], 0) for name in frame if name_key(name) not in known]
+    columns = list(zip(data.inputs, data.values[:, ::stride], strict=True))
+    numbers = {v.name: ColumnProfile(None, -1, values) for v, values in columns if not v.categories}
+    times = [own for own in (*others, *numbers.values()) if ends_within(own, end)]
+    earlier = [own.numbers < follow_up.times for own in times]
+    for variable, values in columns:
         if not variable.categories and _is_copy(values, follow_up.times):
             yield variable.name, COPY
         elif (
-            (not variable.categories and ends_within(ColumnProfile(None, -1, values), end))
+            numbers.get(variable.name) in times
             or _is_filled_by_outcome(~np.isnan(values), follow_up.happened)
             or any(_marks(values, own) for own in earlier)
         ):
