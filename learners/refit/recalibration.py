@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzykb.engine import Engine
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, RulesError
 from fuzzykb.learners.common.additive import Additive
 from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.task import Progress, Task
@@ -89,6 +89,15 @@ def _doubling(task: Task, at_slope_one: float, slope: float, error: float, what:
 
 def _for_points(task: Task, expert: BaseRules, scores: Floats, answered: Bools, slope: bool) -> RuleBase:
     output, y, weights = expert.output, task.data.y[answered], task.weights[answered] / task.weights.mean()
+    if output.reasoning != Reasoning.POINTS and any(own.event for own in expert.model.outputs):
+        raise RulesError(
+            "a card has no baseline to move. Recalibrate its scorecard, and make the card again."
+        )
+    if not output.categories and len(np.unique(y)) == 2:
+        raise RulesError(
+            f"{output.name} is a total of points, but the outcome is a yes or no, so there is no risk to move. Give "
+            'the output the two classes "by points doubling odds every 1", and recalibrate with --slope.'
+        )
     if output.reasoning != Reasoning.POINTS or (output.categories and not output.doubling):
         raise FuzzyKBError(
             f'only points have a baseline to move, and classes need "doubling odds every 10" too. {output.name} '

@@ -136,3 +136,12 @@ def test_learning_around_an_authors_file_says_when_it_misses_most_patients(run, 
     )
     said = run("learn", "c.csv", "--from", "a.rules").stderr
     assert "sensitivity" in said and "misses most patients of class 1" in said
+
+
+def test_a_card_or_a_bare_total_has_no_risk_to_recalibrate(clinic):
+    total = fuzzykb.KnowledgeBase(
+        "input sugar output total by points rule a: if sugar > 120 then total gets 2 points"
+    )
+    for start, message in ((total, "is a yes or no"), (fuzzykb.card(fuzzykb.learn(clinic)), "its scorecard")):
+        with pytest.raises(fuzzykb.FuzzyKBError, match=message):
+            fuzzykb.learn(clinic, "ill", start=start, recalibrate=True)
