@@ -164,7 +164,7 @@ def density() -> None:
         Arm("`daco`", {"method": "daco"}),
     ]
     joint = {f"{name}, 100 inputs": draws(name, 100, 5) for name in CLASSES}
-    core = {name: folds(table(name), 10, 2) for name in CORE}
+    core = {name: folds(table(name), 10, 3) for name in CORE}
     compare(arms, {"core tables": core, "made-up tables": joint}, None)
 
 
@@ -221,8 +221,8 @@ def genes() -> None:
         Arm("random chromosomes", {"method": "anfis-ga", "patience": 30}, guessing),
         Arm("`anfis`", {"method": "anfis"}),
     ]
-    real = {name: folds(frame, 5, numeric=True) for name, frame in numeric_tables().items()}
-    joint = {name: draws(name, 15, 4) for name in NUMBERS}
+    real = {name: folds(frame, 5, 3, numeric=True) for name, frame in numeric_tables().items()}
+    joint = {name: draws(name, 30, 10) for name in NUMBERS}
     compare(arms, {"real tables": real, "made-up tables": joint}, (genetic.Premises, "_cost"))
 
 

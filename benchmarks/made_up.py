@@ -16,6 +16,7 @@ CLASSES = {
 NUMBERS = {
     "product": lambda x: 3 * x[0] * x[1] + x[2] + x[3] + x[4],
     "regimes": lambda x: np.where(x[0] > 0, 2 * x[1], -2 * x[1]) + np.where(x[2] > 0.3, x[3], 0) + x[4],
+    "steps": lambda x: np.where(x[0] * x[1] > 0, 2 * x[2], -x[2]) + x[3] + x[4],
     "ridge": lambda x: np.sin(3 * (x[0] + x[1])) + x[2] + x[3] / 2,
 }
 

@@ -17,8 +17,10 @@ from fuzzykb.model.cells import Bools, Floats, Integers
 
 TITLE, TAKES_NUMBERS, GIVES_PROBABILITIES = "ANFISGA", True, False
 
-# Conditions are sought among this many of the best numeric inputs.
-_CANDIDATES = 8
+# Conditions are sought among this many numeric inputs: those of the formulas, and then the most telling others.
+_CANDIDATES = 30
+# No small step leads to two inputs that matter only together, so each first chromosome is one of the best of many.
+_FIRST_DRAWS = 20
 _LEAST_POOLING, _USUAL_POOLING = 1e-8, 1e-3
 # The smallest mutation, in standard deviations: of a trained network's numbers, and of premises alone.
 _FINEST_NUDGE, _FINEST_MOVE = 1e-3, 0.2
@@ -31,7 +33,7 @@ _OPTIMISM = 4.0
 @dataclass(frozen=True)
 class Options(anfis.Options):
     population: int = option(25, "Chromosomes in each generation.", least=4, most=1000)
-    generations: int = option(40, "The most generations of a search.", published=1000)
+    generations: int = option(24, "The most generations of a search.", published=1000)
     patience: int = option(8, "Generations without progress before a search stops.", published=1_000_000)
 
 
@@ -64,22 +66,23 @@ def _with_better_premises(
     """Search where gradient descent can't: which inputs the rules test, and in which valley their terms lie."""
     if len(found.network.centres) == 1:
         return found.table, found.network
-    wide = SugenoTable(task, found.used, max(_CANDIDATES, options.max_conditions))
-    blocks, ridge = task.blocks(wide.rows, anfis.BLOCKS), found.objective.ridge
-    premises = Premises(
-        replace(wide.objective, ridge=ridge), blocks, options.max_rules, options.max_conditions
-    )
-    size = options.max_rules * len(wide.objective.columns)
+    ridge, most = found.objective.ridge, anfis.most_inputs(task, options)
+    others = np.setdiff1d(np.arange(len(task.data.inputs)), found.used)
+    wide = SugenoTable(task, np.r_[found.used, others[:_CANDIDATES]], _CANDIDATES)
+    blocks, objective = task.blocks(wide.rows, anfis.BLOCKS), wide.with_formulas_on(found.used)
+    conditions = min(options.max_conditions, most)
+    premises = Premises(replace(objective, ridge=ridge), blocks, options.max_rules, conditions)
+    size = options.max_rules * len(objective.columns)
     affordable = int(_MOST_WORK / (options.population * size**2 * (len(blocks) + anfis.BLOCKS * size)))
-    genes, generations = (
-        premises.random(options.population, task.rng),
-        max(1, min(options.generations, affordable)),
-    )
+    draws = int(np.clip(affordable // 2, 1, _FIRST_DRAWS))
+    genes = premises.best_of_random(options.population, draws, task.rng)
+    generations = int(np.clip(affordable - draws, 1, options.generations))
     best = evolve(premises.cost, genes, _FINEST_MOVE, generations, options.patience, task.rng, task.progress)
     networks, (tested,), (pooling,) = premises.decoded(best[None])
     inputs = wide.premise_inputs[tested]
-    table = SugenoTable(task, np.r_[inputs, np.setdiff1d(found.used, inputs)], len(inputs))
-    coefficients = np.zeros((len(wide.objective.goals), options.max_rules, len(wide.objective.columns)))
+    used = np.r_[inputs, found.used[~np.isin(found.used, inputs)]][:most]
+    table = SugenoTable(task, used, len(inputs))
+    coefficients = np.zeros((len(objective.goals), options.max_rules, len(table.objective.columns)))
     start = SugenoNetwork(networks.centres[0][:, tested], networks.sigmas[0][:, tested], coefficients)
     objective = replace(table.objective, ridge=ridge, pooling=float(pooling))
     network, objective = anfis.safely_trained(table, start, objective, options.epochs)
@@ -117,7 +120,7 @@ class Premises:
     """
 
     def __init__(self, objective: Objective, blocks: Integers, rules: int, conditions: int) -> None:
-        self._objective, self._blocks, self._conditions = replace(objective, signs=None), blocks, conditions
+        self._objective, self._blocks, self._conditions = objective, blocks, conditions
         self._shape = rules, len(objective.premises)
         self._ridge = replace(objective, pooling=0.0).penalty(rules)
         self._pooling = replace(objective, ridge=0.0, pooling=1.0).penalty(rules)
@@ -128,6 +131,12 @@ class Premises:
         centres = premises[rng.integers(len(premises), size=(count, self._shape[0]))].reshape(count, -1)
         keys, pooling = rng.normal(0, 0.3, (count, self._shape[1])), rng.normal(size=(count, 1))
         return np.hstack([centres, rng.normal(-0.2, 0.2, centres.shape), keys, pooling])
+
+    def best_of_random(self, count: int, draws: int, rng: np.random.Generator) -> Floats:
+        """The best `count` of `draws` times as many."""
+        drawn = [self.random(count, rng) for _ in range(draws)]
+        costs = np.concatenate([self.cost(genes) for genes in drawn])
+        return np.asarray(np.vstack(drawn)[np.argsort(costs.round(9), kind="stable")[:count]])
 
     def decoded(self, genes: Floats) -> tuple[SugenoNetwork, Bools, Floats]:
         """For rows of genes: the networks, which inputs they test, and their pooling."""

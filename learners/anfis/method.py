@@ -73,11 +73,14 @@ def trained(task: Task, options: Options, progress: Progress) -> Trained:
     return Trained(table, *safely_trained(table, start, objective, options.epochs, progress), used)
 
 
+def most_inputs(task: Task, options: Options) -> int:
+    if task.selected:
+        return options.max_inputs or len(task.data.inputs)
+    return options.max_inputs or (MOST_INPUTS if options.as_published else _INPUTS)
+
+
 def _used_inputs(task: Task, options: Options) -> Integers:
-    count = len(task.data.inputs)
-    most = options.max_inputs or (
-        count if task.selected else MOST_INPUTS if options.as_published else _INPUTS
-    )
+    count, most = len(task.data.inputs), most_inputs(task, options)
     used = RidgeWrapper(task, SelectorOptions(most)).forward()
     if task.selected or options.as_published:  # all of them count, so they are only put in order
         return np.asarray(np.r_[used, np.setdiff1d(np.arange(count), used)][:most])

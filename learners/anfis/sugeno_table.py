@@ -44,7 +44,8 @@ class SugenoTable:
         self._inputs = tuple(data.inputs[at] for at in kept)
         self._design = Design(self._inputs, task.filled[kept])
         numeric = [at for at in used if not data.inputs[at].categories][:conditions]
-        self._tested = np.flatnonzero(np.isin(kept[self._design.owners], numeric))
+        self._places = kept[self._design.owners]
+        self._tested = np.flatnonzero(np.isin(self._places, numeric))
         self.premise_inputs = np.sort(np.array(numeric, np.intp))
         self.rows, weights = task.sample(_MOST_ROWS)
         columns = self._design.matrix(task.filled[kept][:, self.rows]).T
@@ -65,6 +66,11 @@ class SugenoTable:
         columns = np.vstack([np.ones(len(y)), columns])
         shares, signs = weights / weights.sum(), self._signs(data.values[kept]) if task.classes else None
         self.objective = Objective(premises, columns, goals, shares, bool(task.classes), signs=signs)
+
+    def with_formulas_on(self, used: Integers) -> Objective:
+        """The objective with every premise, but only some inputs in the formulas, and no signs."""
+        kept = np.r_[True, np.isin(self._places, used)]
+        return replace(self.objective, columns=self.objective.columns[kept], signs=None)
 
     def _signs(self, values: Floats) -> Floats:
         """By (score, 1, column): the way that each slope must point, where its input clearly shows one."""

@@ -168,6 +168,15 @@ def test_the_genetic_search_finds_a_condition_that_anfis_passes_over():
     assert genetic < plain / 2
 
 
+def test_the_genetic_search_finds_conditions_on_inputs_that_the_formulas_leave_out():
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(10, 20, (1000, 12))).add_prefix("x")
+    agree = (frame["x0"] > 15) == (frame["x1"] > 15)
+    frame["y"] = np.where(agree, 1, -1) * (frame["x2"] - 15) + frame["x2"] + frame["x3"]
+    files = (fuzzykb.learn(frame[:500], "y", method) for method in ("anfis", "anfis-ga"))
+    plain, genetic = ((kb.predict(frame[500:], guess=True)["y"] - frame["y"][500:]).std() for kb in files)
+    assert genetic < 0.7 * plain
+
+
 def test_a_blank_input_without_an_upper_limit_gives_no_huge_score(clinic):
     kb = fuzzykb.learn(clinic, method="anfis")
     for guess in (False, True):
