@@ -32,14 +32,21 @@ def calibration(
     """The mean prediction, mean outcome and size of groups ranked by prediction. Ties stay together."""
     visits = 1 if patients is None else int(np.bincount(patients).max())
     order, least = np.argsort(predicted), max(_LEAST_IN_GROUP * visits, len(predicted) // _GROUPS)
-    ranked, starts = predicted[order], [0]
+    ranked = predicted[order]
+    starts = group_starts(ranked, least)
+    sizes = np.diff([*starts, len(ranked)]).astype(float)
+    return np.add.reduceat(ranked, starts) / sizes, np.add.reduceat(observed[order], starts) / sizes, sizes
+
+
+def group_starts(ranked: Floats, least: int) -> list[int]:
+    """Where to part sorted numbers into groups of `least` or more. Ties stay together."""
+    starts = [0]
     while starts[-1] + 2 * least <= len(ranked):
         start = int(np.searchsorted(ranked, ranked[starts[-1] + least - 1], "right"))
         if start + least > len(ranked):
             break
         starts.append(start)
-    sizes = np.diff([*starts, len(ranked)]).astype(float)
-    return np.add.reduceat(ranked, starts) / sizes, np.add.reduceat(observed[order], starts) / sizes, sizes
+    return starts
 
 
 def timed_calibration(sample: Sample) -> tuple[Floats, Floats]:

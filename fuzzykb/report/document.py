@@ -43,10 +43,10 @@ from fuzzykb.report.colours import CYCLE
 from fuzzykb.report.curve_figures import Events, calibration_figure, decision_figure, roc_figure
 from fuzzykb.report.diagram import diagram
 from fuzzykb.report.files import as_files
-from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
+from fuzzykb.report.floors import LEAST_PATIENTS, patient_count, pooled_scores
 from fuzzykb.report.flows import flows
 from fuzzykb.report.line_plots import line_plot
-from fuzzykb.report.outcomes import follow_up_in, outcomes_of
+from fuzzykb.report.outcomes import follow_up_in, measured
 from fuzzykb.report.pages import heading_of, render
 from fuzzykb.report.plots import plot_of
 from fuzzykb.report.survival_figure import Curve, at_risk_table, risk_groups, survival_figure, survival_table
@@ -103,19 +103,10 @@ class Report:
         follow_up = follow_up_in(patient_table(frame, [], None, {}), model, options, self._notes)
         stated: Any = {name: options[name] for name in options.keys() & HistoryOptions.__optional_keys__}
         frame = patient_table(frame, [model], options["target"], stated)
-        frame, study, patients, self._notes, self._too_few = outcomes_of(
-            frame, model, options["target"], follow_up, self._notes
-        )
-        if self._too_few:
-            return
-        # The rules' own figures need labels that are an output's classes or values.
-        target = options["target"] if study is None and not self._notes else None
-        target = study.column if study and study.target in model.outputs else target
-        self._frame, self._study, self._cohort = frame, study, Cohort(Engine(model), frame, target, patients)
-        labelled = (patients[np.isfinite(labels)] for labels in self._cohort.run.labels.values())
-        if any(0 < patient_count(own) < LEAST_PATIENTS for own in labelled):
-            self._frame = self._cohort = None
-            self._too_few = f"fewer than {LEAST_PATIENTS} patients with a label"
+        found, self._cohort = measured(frame, model, options["target"], follow_up, self._notes)
+        self._notes, self._too_few = found.notes, found.too_few
+        if self._cohort:
+            self._frame, self._study = found.frame, found.study
 
     def terms(self, name: str) -> Figure:
         """One variable's terms and limits, over the patients of each class."""
@@ -129,15 +120,16 @@ class Report:
         if self._evaluation is None:
             return {}
         sample, events, figures = self._evaluation.samples["rules"], self._events(), {}
+        pooled = replace(sample, scores=pooled_scores(sample.scores, sample.patients))
         if self._risk_groups:
             figures["survival"] = survival_figure(sample, self._risk_groups)
         if events:
-            figures["roc"] = roc_figure(sample, events)
+            figures["roc"] = roc_figure(pooled, events)
         has_risks = sample.gives_probabilities and bool(events or self._risk_groups)
         if has_risks or not (sample.events or sample.follow_up):
             figures["calibration"] = calibration_figure(sample, events)
         if self._evaluation.decision_curve and (events or self._risk_groups):
-            figures["decision"] = decision_figure(sample)
+            figures["decision"] = decision_figure(pooled)
         return figures
 
     def tables(self) -> dict[str, pd.DataFrame]:

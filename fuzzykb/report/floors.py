@@ -7,11 +7,14 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from fuzzykb.checks.coverage import RuleUse
+from fuzzykb.evaluation.curves import group_starts
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS
 from fuzzykb.model.cells import Floats, Integers
 
 # A distribution needs two parts that each reach the floor.
 LEAST_PATIENTS = 2 * FEWEST_PATIENTS
+# A curve with more steps would look no smoother.
+_MOST_POOLS = 2000
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,17 @@ def pooled_bins(bins: Integers, patients: Integers, count: int) -> Floats:
         for start, end in pairwise([*cuts[:-1], places[-1] + 1]):  # what is left over joins the last pool
             rows[start:end] = rows[start:end].mean()
     return rows
+
+
+def pooled_scores(scores: Floats, patients: Integers) -> Floats:
+    """By (row, class): the median score of a few patients of like rank, so that no step of a curve is one patient's."""
+    least, pooled = RowFloor(patients).rows, np.empty_like(scores)
+    for at, column in enumerate(scores.T):
+        order = np.argsort(column)
+        starts = group_starts(column[order], max(least, len(column) // _MOST_POOLS))
+        sizes = np.diff([*starts, len(column)])
+        pooled[order, at] = np.repeat(column[order[starts + sizes // 2]], sizes)
+    return pooled
 
 
 def rounded_categories(categories: Integers, patients: Integers, count: int) -> Floats:

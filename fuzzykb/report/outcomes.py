@@ -8,15 +8,17 @@ import pandas as pd
 
 from fuzzykb.api.learning import take_follow_up
 from fuzzykb.api.patient_tables import has_histories, histories_in
+from fuzzykb.engine import Engine
 from fuzzykb.evaluation.fixed import predicted_column, study_for
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.study import Study
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS
 from fuzzykb.learners.survival.horizons import require_support
 from fuzzykb.model import RuleBase
-from fuzzykb.model.cells import Integers
+from fuzzykb.model.cells import Bools, Integers
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.risks import timed_outputs
+from fuzzykb.report.cohort import Cohort
 from fuzzykb.report.floors import LEAST_PATIENTS, patient_count
 from fuzzykb.tables.columns import position_of
 from fuzzykb.tables.matching.labels import label_column
@@ -64,7 +66,7 @@ def _whose_rows(frame: pd.DataFrame, model: RuleBase) -> Integers:
     return np.arange(len(frame)) if patients is None else patients
 
 
-def outcomes_of(
+def _outcomes_of(
     frame: pd.DataFrame,
     model: RuleBase,
     target: Hashable | None,
@@ -109,6 +111,52 @@ def outcomes_of(
         *notes,
         f"Fewer than {FEWEST_PATIENTS} patients have {whose}. {which} left out, lest they be recognised.",
     ]
-    frame = frame.copy(deep=False)
-    frame[study.column] = frame[study.column].where(np.isin(np.arange(len(frame)), study.rows[is_shown]))
+    frame = _with_labels_of(is_shown, frame, study)
     return Outcomes(frame, study.take(is_shown) if is_shown.any() else None, patients, notes)
+
+
+def _with_labels_of(kept: Bools, frame: pd.DataFrame, study: Study) -> pd.DataFrame:
+    frame = frame.copy(deep=False)
+    frame[study.column] = frame[study.column].where(np.isin(np.arange(len(frame)), study.rows[kept]))
+    return frame
+
+
+def measured(
+    frame: pd.DataFrame,
+    model: RuleBase,
+    target: Hashable | None,
+    follow_up: FollowUp | None,
+    notes: list[str],
+) -> tuple[Outcomes, Cohort | None]:
+    """With the rules run on the table, unless it has `too_few` patients."""
+    found = _outcomes_of(frame, model, target, follow_up, notes)
+    frame, study, patients = found.frame, found.study, found.patients
+    if found.too_few:
+        return found, None
+    # The rules' own figures need labels that are an output's classes or values.
+    is_judged = study is not None and study.target in model.outputs
+    labels = study.column if study and is_judged else None if study or found.notes else target
+    cohort = Cohort(Engine(model), frame, labels, patients)
+    labelled = (patients[np.isfinite(own)] for own in cohort.run.labels.values())
+    if any(0 < patient_count(own) < LEAST_PATIENTS for own in labelled):
+        return found._replace(too_few=f"fewer than {LEAST_PATIENTS} patients with a label"), None
+    if not (study and is_judged and study.target.categories):
+        return found, cohort
+    # The rules say who gets an answer, so the figures of a rare one would tell what became of those patients.
+    answers = cohort.run.outcomes[model.outputs.index(study.target)].answer[study.rows]
+    given = np.unique(answers[answers >= 0]).tolist()
+    rare = [at for at in given if patient_count(study.patients[answers == at]) < FEWEST_PATIENTS]
+    if not rare:
+        return found, cohort
+    note = (
+        f"Fewer than {FEWEST_PATIENTS} patients get the answer "
+        f"{listed([show(study.target.categories[at].label) for at in rare], 'or')}. "
+        "Their labels are left out, lest they be recognised."
+    )
+    is_kept = ~np.isin(answers, rare)
+    if patient_count(study.patients[is_kept]) < LEAST_PATIENTS:
+        return found._replace(too_few=f"fewer than {LEAST_PATIENTS} patients whose labels can be shown"), None
+    again, rest = measured(
+        _with_labels_of(is_kept, frame, study), model, study.column, None, [*found.notes, note]
+    )
+    return again._replace(notes=list(dict.fromkeys(again.notes))), rest

@@ -23,6 +23,7 @@ def test_the_figures_agree_with_a_count_by_hand(clinic):
 
 
 def test_the_curves_agree_with_their_formulas(clinic):
+    clinic = clinic.assign(sugar=clinic["sugar"].round(-1))  # many share each score, so none is pooled
     curves = {name: f.axes[0].lines for name, f in fuzzykb.Report(WARD, clinic).curves().items()}
     chance, ill = 1 / (1 + 2 ** (-points(clinic) / 10)), clinic["ill"] == 1
     false, true = curves["roc"][1].get_data()

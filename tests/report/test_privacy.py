@@ -64,6 +64,33 @@ def test_so_is_a_report_on_histories(people):
     assert "61 patients in 149 rows" in words(first.to_html())
 
 
+def test_a_report_is_the_same_whatever_became_of_the_few_with_a_rare_answer(people):
+    is_odd = people.index < 3
+    table = people.assign(sugar=np.where(is_odd, 300, 90))
+    first, second = (
+        fuzzykb.Report(
+            WARD, seen_often(table.assign(ill=table["ill"].mask(is_odd, ill)), is_odd), review=True
+        )
+        for ill in (0, 1)
+    )
+    assert everything_in(first) == everything_in(second)
+    text = words(first.to_html())
+    assert "Fewer than 5 patients get the answer sick" in text and "on 58 rows" in text
+
+
+def test_no_step_of_a_curve_is_one_patient_s(people):
+    table = people.assign(sugar=np.linspace(101, 139, 61), smoker="no", ill=people.index % 2)
+    curves = fuzzykb.Report(WARD, table).curves()
+    false, true = curves["roc"].axes[0].lines[1].get_data()
+    assert np.diff(31 * false + 30 * true).round().min() == 5
+    # The two with the highest scores have different labels, and no curve says which is which.
+    swapped = fuzzykb.Report(WARD, table.assign(ill=[*table["ill"][:59], 0, 1])).curves()
+    for name, line in (("roc", 1), ("decision", 0), ("calibration", 0)):
+        assert (
+            curves[name].axes[0].lines[line].get_xydata() == swapped[name].axes[0].lines[line].get_xydata()
+        ).all()
+
+
 @pytest.mark.parametrize("count", [9, 10])
 def test_a_class_is_drawn_and_described_from_ten_patients(people, count):
     is_ill = people.index < count
