@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ import pytest
 from fuzzykb.commands import main
 
 DOCS = Path(__file__).parents[1] / "docs"
-GUIDES = ["clinician", "researcher"]
+GUIDES = ["clinician", "researcher", "informatician"]
 # These run until they are stopped, so only their options are checked here.
 SERVERS = ("edit", "serve")
 
@@ -35,10 +36,9 @@ def follow_edit(path, block):
     path.write_text(text.replace(old, new) if old else text + new, "utf-8")
 
 
-@pytest.mark.parametrize("guide", GUIDES)
-def test_the_guide_does_what_it_shows(run, guide):
-    blocks = re.findall(r"```(\w+) ?(\S*)\n(.*?)```", (DOCS / f"{guide}.md").read_text("utf-8"), re.DOTALL)
-    assert sum(kind == "console" for kind, _, _ in blocks) > 5
+def follow(run, page):
+    blocks = re.findall(r"```(\w+) ?(\S*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    assert sum(kind == "console" for kind, _, _ in blocks) > 3
     for kind, name, block in blocks:
         if kind == "console":
             follow_command(run, block)
@@ -46,5 +46,18 @@ def test_the_guide_does_what_it_shows(run, guide):
             exec(block, {})
         elif kind == "diff":
             follow_edit(Path(name), block)
+        elif kind == "excerpt":
+            words = " ".join(Path(name).read_text("utf-8").split())
+            assert [line for line in block.splitlines() if " ".join(line.split()) not in words] == []
         elif name:
             Path(name).write_text(block, "utf-8")
+
+
+@pytest.mark.parametrize("guide", GUIDES)
+def test_the_guide_does_what_it_shows(run, guide):
+    follow(run, DOCS / f"{guide}.md")
+
+
+def test_the_readme_does_what_it_shows(run, data):
+    shutil.copy(data / "pid.csv", ".")
+    follow(run, DOCS.parent / "README.md")
