@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from anchors import (
     CORE,
-    DATA,
     MORE,
     cpu_seconds,
     figures,
@@ -26,16 +25,13 @@ import fuzzykb
 
 
 def accuracy() -> None:
-    peers = pd.read_csv(DATA.parent / "anchors.csv").set_index(["table", "peer"])["auc"]
-    print_heading("scorecard", "accuracy", "AUC", "best peer's AUC", "Brier", "logistic's Brier", "rules")
+    print_heading("scorecard", "accuracy", "AUC", "Brier", "logistic's Brier", "rules")
     rows = {}
     for name in CORE + MORE:
         found = figures(name, "scorecard")
-        best = peers[name].max()
         rows[name] = [
             found["accuracy"],
             found["auc"],
-            best,
             found["brier"],
             found["baseline"]["brier"],
             found["rules"],
