@@ -165,6 +165,8 @@ def test_an_ambiguous_number_is_an_error(read):
         read("a;b\n2;1\n1,234;2\n")
     with pytest.raises(FuzzyKBError, match=r"line 2: 1\.020"):
         read('bmi,sg\n"33,6",1.020\n25,1.015\n')
+    with pytest.raises(FuzzyKBError, match=r'line 3: 1\.490 in "days" could be 1.49 or 1490'):
+        read("days;event\n350;1\n1.490;0\n")
 
 
 def test_stored_numbers_in_a_workbook_are_never_reread(read):

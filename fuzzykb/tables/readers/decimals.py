@@ -25,7 +25,7 @@ def settle_numbers(
     source.shown_marks = marks
     shown = set(marks.values()) - {None}
     numbers = {}
-    by_comma, by_thousands, unsure = [], [], []
+    by_comma, by_thousands = [], []
     for name, column in columns.items():
         if isinstance(column, Numbers):
             if column.texts is not None:
@@ -38,12 +38,10 @@ def settle_numbers(
         if borrowed and grid.separator != ";" and (ambiguous & ~column.has(Trait.COMMA)).any():
             mark = None
         if mark is None and ambiguous.any() and _is_numeric(column):
-            doubtful = ambiguous if shown else ambiguous & column.has(Trait.COMMA)
+            doubtful = ambiguous if shown or grid.separator == ";" else ambiguous & column.has(Trait.COMMA)
             if doubtful.any():
                 row = int(doubtful[column.codes].argmax())
                 raise source.error(int(grid.lines[row]), _doubt(name, column, int(column.codes[row])))
-            if grid.separator == ";":
-                unsure.append(name)
         if ambiguous.any() and _is_numeric(column):
             source.used_marks.setdefault(name, mark or ".")
         if mark and source.used_marks.get(name, mark) != mark:
@@ -63,10 +61,6 @@ def settle_numbers(
             source.notes.append(f"Read commas as decimal marks in {listed(by_comma, most=4)}.")
         if by_thousands:
             source.notes.append(f"Read marks before three digits as thousands in {listed(by_thousands)}.")
-        if unsure:
-            source.notes.append(
-                f"Read points as decimal marks in {listed(unsure)}. If they mark thousands, use --decimal ,"
-            )
     return numbers
 
 
