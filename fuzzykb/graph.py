@@ -62,6 +62,11 @@ class RuleGraph:
         nodes = nodes.union(*(nx.ancestors(self.network, node) for node in nodes))
         return {node.name for node in nodes if node.kind == "variable"}
 
+    def score_behind(self, output: Output) -> str | None:
+        """The earlier output that a predicted risk is a formula of, if it reads nothing else of a patient."""
+        read = {name for name in variables_in(output.formula) if output.event and self.inputs_of(name)}
+        return min(read) if len(read) == 1 and isinstance(self.model.variables[min(read)], Output) else None
+
     def inputs_of(self, *names: str) -> list[Input]:
         """The inputs that the named variables rest on, in the file's order."""
         reached = self.upstream(*names)

@@ -8,6 +8,7 @@ from reference_bounds import NUMBER
 from reference_conditions import FALSE, TRUE, Allowed, read_cell
 from reference_intervals import is_open
 
+from fuzzykb.graph import RuleGraph
 from fuzzykb.model import Input, Let
 from fuzzykb.model.expressions import variables_in
 
@@ -128,13 +129,16 @@ class Patient:
             is_complete = self._over("assumed").bounded[output.name].is_complete(output)
             return stand_in if is_complete and assumed.status in ANSWERED else found
         usual, bounded = self._status(output, "usual"), self._over("usual").bounded[output.name]
-        if assumed.status in ANSWERED and (bounded.is_settled or self._is_near(output, assumed, bounded)):
+        score = output.tolerance is None and RuleGraph(self._model).score_behind(output)
+        is_near = self._is_near(self._model.variables[score] if score else output)
+        if assumed.status in ANSWERED and (bounded.is_settled or is_near):
             return stand_in
         if bounded.is_settled or not usual.details:
             return found
         return found._replace(status=usual.status, details=usual.details)
 
-    def _is_near(self, output, assumed, usual):
+    def _is_near(self, output):
+        assumed, usual = (self._over(way).bounded[output.name] for way in ("assumed", "usual"))
         if output.tolerance is None or None in usual.possible:
             return False
         distance = max(abs(end - assumed.scores[NUMBER][0]) for end in usual.scores[NUMBER])

@@ -53,7 +53,7 @@ class Resolution:
         self.usual = self.assumed = self.bounded
         self.decisions = {name: self._decision(self.bounded, name) for name in own}
         if any(variable.assume is not None for variable in model.inputs):
-            self._assume()
+            self._assume(graph)
         if model.applies:
             self._limit()
 
@@ -78,7 +78,7 @@ class Resolution:
         )
         return op.select(op.any_of(invalid), INVALID, UNDETERMINED)
 
-    def _assume(self) -> None:
+    def _assume(self, graph: RuleGraph) -> None:
         filled: Causes = {
             v.name: self.cells[v.name].is_in(State.MISSING) for v in self._inputs if v.assume is not None
         }
@@ -95,7 +95,12 @@ class Resolution:
         for name, bounded in self.decisions.items():
             assumed, usual = self._decision(self.assumed, name), self._decision(self.usual, name)
             was_open = bounded.status >= UNDETERMINED
-            agrees = op.either(usual.status < UNDETERMINED, self._is_near(name, usual.verdict))
+            # The same points move a high risk furthest, so a distance in risk would fail the sickest patients.
+            output = self.reasoners[name].output
+            judged = (output.tolerance is None and graph.score_behind(output)) or name
+            agrees = op.either(
+                usual.status < UNDETERMINED, self._is_near(judged, self.usual.verdicts[judged])
+            )
             closes = op.select(was_open, agrees, self.reasoners[name].is_complete(assumed.verdict))
             helped = op.both(needs[name], assumed.status < NO_RULE, closes)
             rested_on = {

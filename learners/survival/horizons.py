@@ -97,10 +97,7 @@ def with_risks(
         # An author's own name, label and tolerance stay with their horizon.
         risk = next((own for own in old if own.event and own.event.horizon == event.horizon), None)
         if risk is None or (risk is old[0]) != (at == 0):
-            risks = -np.expm1(np.log1p(-baseline) * np.exp2(doublings.clip(-500, 500)))
-            risk = Output(
-                free_name(f"risk{suffix}", taken), reasoning=Reasoning.SUGENO, tolerance=tolerance(risks)
-            )
+            risk = Output(free_name(f"risk{suffix}", taken), reasoning=Reasoning.SUGENO)
         let = Let(free_name(f"baseline_{risk.name}", taken), formula=Number(baseline))
         formula = hazard_formula(Ref(let.name), scale.score.name, scale.doubling)
         lets.append(let)

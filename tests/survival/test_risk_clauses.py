@@ -62,3 +62,21 @@ def test_the_clauses_are_written_back_and_compared():
 def test_a_mistake_is_named(old, new, message):
     with pytest.raises(fuzzykb.RuleFileError, match=message):
         fuzzykb.KnowledgeBase(TEXT.replace(old, new))
+
+
+def test_a_blank_withholds_a_high_risk_no_sooner_than_a_low_one():
+    knowledge = fuzzykb.KnowledgeBase(
+        """input nodes range 0 to 20 input size range 0 to 100 assume 20 usually 10 to 30
+        let baseline = 0.1
+        output score by points assumed within 5
+        output risk = 1 - (1 - baseline) ^ 2 ^ (score / 10) predicts relapse within 5 years
+        rule by_nodes: always score gets nodes * 2 points
+        rule by_size: always score gets size / 2 points"""
+    )
+    # The usual sizes move the score by 5 either way, and 30 points are eight times the hazard.
+    for nodes, risk in ((0, 1 - 0.9**2), (10, 1 - 0.9**8)):
+        row = knowledge.predict_one({"nodes": nodes})
+        assert (row["status"], row["risk"]) == ("assumed", pytest.approx(risk))
+    assert "it runs from 44.9% to 69.6%" in " ".join(knowledge.explain({"nodes": 10}).to_text().split())
+    stricter = fuzzykb.KnowledgeBase(knowledge.text.replace("assumed within 5", "assumed within 4"))
+    assert stricter.predict_one({"nodes": 0})["status"] == "undetermined"
