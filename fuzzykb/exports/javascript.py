@@ -50,7 +50,7 @@ def declarations_text(rules: RuleFile) -> str:
 
 
 def _heading(rules: RuleFile) -> str:
-    facts = (f"// {name}: {literal(value)}\n" for name, value in rules.identity._asdict().items() if value)
+    facts = (f"// {fact}\n" for fact in rules.facts)
     return "// Made by `fuzzykb export`. Change the rule file, and not this one.\n" + "".join(facts) + "\n"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from fuzzykb.backends.javascript import literal
 from fuzzykb.engine import Engine
 from fuzzykb.language.identity import Identity
 from fuzzykb.model import Output, RuleBase
@@ -31,6 +32,11 @@ class RuleFile(NamedTuple):
     @property
     def model(self) -> RuleBase:
         return self.engine.model
+
+    @property
+    def facts(self) -> list[str]:
+        """Its title, version and hash, as lines for a comment. Each is quoted, so it holds no line break or tag."""
+        return [f"{name}: {literal(own)}" for name, own in self.identity._asdict().items() if own]
 
     @property
     def outputs(self) -> Iterator[tuple[Output, OutputColumns]]:

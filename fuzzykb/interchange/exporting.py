@@ -9,7 +9,6 @@ from fuzzykb.exports.rule_file import RuleFile
 from fuzzykb.interchange import fis_writer, fll_writer
 from fuzzykb.interchange.draft import Refusal
 from fuzzykb.interchange.flattening import Flat
-from fuzzykb.model import RuleBase
 from fuzzykb.model.names import listed
 
 if TYPE_CHECKING:
@@ -17,8 +16,8 @@ if TYPE_CHECKING:
 
 EXPORT_FORMATS = ("sql", "js", "dts", "html", "fll", "fis")
 _TOOLS = {
-    "fll": (fll_writer.legal_name, fll_writer.write_fll),
-    "fis": (fis_writer.legal_name, fis_writer.write_fis),
+    "fll": (fll_writer.legal_name, fll_writer.write_fll, "#"),
+    "fis": (fis_writer.legal_name, fis_writer.write_fis, "%"),
 }
 
 
@@ -39,7 +38,7 @@ def export(rules: RuleFile, form: str, options: "SqlOptions") -> Export:
     if given := [name for name, value in options.items() if value]:
         raise FuzzyKBError(f"only an export to SQL takes {listed(given, 'or')}.")
     if form in _TOOLS:
-        return _for_tool(rules.model, rules.name, form)
+        return _for_tool(rules, form)
     if form == "html":
         from fuzzykb.exports.calculator import page_text
 
@@ -59,13 +58,14 @@ def _as_sql(rules: RuleFile, options: "SqlOptions") -> Export:
     return Export(text, tuple(notes))
 
 
-def _for_tool(model: RuleBase, name: str, form: str) -> Export:
-    legal_name, write = _TOOLS[form]
+def _for_tool(rules: RuleFile, form: str) -> Export:
+    model, (legal_name, write, comment) = rules.model, _TOOLS[form]
     try:
         if not model.rules or not model.inputs:
             raise Refusal(model.outputs[0].line, "The target needs an input and a rule.")
         flat = Flat(model, legal_name)
-        return Export(write(flat), tuple(flat.notes))
+        heading = "".join(f"{comment} {fact}\n" for fact in rules.facts)
+        return Export(heading + write(flat), tuple(flat.notes))
     except Refusal as refusal:
-        place = f"Line {refusal.line}: " * bool(refusal.line)
-        raise FuzzyKBError(f"{name} can't be exported to .{form}. {place}{refusal}") from None
+        place = f"Line {refusal.line}: " if refusal.line else ""
+        raise FuzzyKBError(f"{rules.name} can't be exported to .{form}. {place}{refusal}") from None

@@ -50,3 +50,16 @@ def test_python_adds_them_and_leaves_empty_what_a_file_does_not_state():
     assert audited(fuzzykb.KnowledgeBase(RULES).predict(patients, audit=True)) == [NAMED] * 2
     bare = fuzzykb.KnowledgeBase("input x\noutput y = x").predict(patients, audit=True)
     assert bare.iloc[:, -3:].notna().all().tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("form", ["js", "dts", "html", "fll", "fis"])
+def test_every_export_names_its_file(form):
+    kb = fuzzykb.KnowledgeBase("""
+        about title "Tips" version "1.10"
+        input x range 0 to 9
+          term good = triangle(0, 5, 9)
+        output tip by mamdani range 0 to 9
+          term high = triangle(1, 5, 8)
+        rule r: if x is good then tip is high
+    """)
+    assert [words for words in kb.identity if words not in kb.export(form).text] == []

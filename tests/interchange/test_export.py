@@ -27,7 +27,9 @@ def test_import_export_and_import_again_change_no_result(form, target, edited, t
 
 
 def test_the_text_is_matlabs_own(edited):
-    assert fuzzykb.import_file(edited("fis")).export("fis").text == edited("fis").read_text("utf-8")
+    kb = fuzzykb.import_file(edited("fis"))
+    heading = f'% title: "fever dose"\n% hash: "{kb.identity.hash}"\n'
+    assert kb.export("fis").text == heading + edited("fis").read_text("utf-8")
 
 
 @pytest.mark.parametrize("target", ["fll", "fis"])

@@ -1,6 +1,5 @@
 """The whole statement, with a heading that names its rule file."""
 
-import json
 import re
 
 import sqlglot
@@ -106,12 +105,8 @@ def _table(name: str, dialect: str) -> Tree:
 
 
 def _heading(rules: RuleFile, dialect: Dialect, warnings: list[str]) -> str:
-    # As JSON, a text has no line break. Spark would put a variable's value in place of `${name}`, even here.
-    facts = [
-        f"{name}: {json.dumps(own)}".replace("${", "$ {")
-        for name, own in rules.identity._asdict().items()
-        if own
-    ]
+    # Spark would put a variable's value in place of `${name}`, even here.
+    facts = [fact.replace("${", "$ {") for fact in rules.facts]
     lines = [
         f"Made by `fuzzykb export` for {dialect.untested or dialect.name}. Change the rule file, and not this query.",
         *facts,
