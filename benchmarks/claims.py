@@ -54,8 +54,8 @@ CLAIMS = [
     Claim("chimp + MLP", "ckd", "0.983 to 0.998", "mlp", "coa"),
 ]
 # Five folds, on smaller sets than the paper's. They need the extra `images`.
-IMAGE_CLAIMS = {"chest-xray": "0.926", "brain-mri": "0.937"}
-PEERS = ["majority", "logistic regression", "random forest 300"]
+IMAGE_CLAIMS = {"chest-xray": "R-squared 0.926", "brain-mri": "R-squared 0.937"}
+BASELINES = ["majority", "logistic regression"]
 PIPELINES = [("aci", None), ("cosine", None), ("daco", "dfs"), ("apriori", "coa"), ("anfis-ga", "woa")]
 
 
@@ -69,12 +69,15 @@ def command(method: str, select: str | None) -> str:
 
 
 def claims() -> None:
-    peers = pd.read_csv(DATA.parent / "anchors.csv").set_index(["table", "peer"])["accuracy"]
-    print_heading("paper", "table", "method", "the paper's", "ours as published", "our default", *PEERS)
+    print_heading("paper", "table", "method", "the paper's", "ours as published", "our default", *BASELINES)
     for paper, name, claimed, method, select, options in CLAIMS:
         published = figures(name, method, select=select, as_published=True, **(options or {}))
         ours = published["accuracy"], measured(name, method, select)["accuracy"]
-        print_row(paper, name, command(method, select), claimed, *ours, *peers[name][PEERS])
+        baselines = (
+            table(name).iloc[:, -1].value_counts(normalize=True).max(),
+            published["baseline"]["accuracy"],
+        )
+        print_row(paper, name, command(method, select), claimed, *ours, *baselines)
 
 
 def images() -> None:
@@ -88,7 +91,7 @@ def images() -> None:
             ).results
             found.append(ours["with_guesses"]["accuracy"])
         how = command("anfis-ga", "woa")
-        print_row("ANFIS-GA", name, how, claimed, *found, majority["accuracy"], logistic["accuracy"], "")
+        print_row("ANFIS-GA", name, how, claimed, *found, majority["accuracy"], logistic["accuracy"])
 
 
 def published() -> None:
