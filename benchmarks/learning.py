@@ -40,13 +40,6 @@ def accuracy() -> None:
     for title, names in (("core mean", CORE), ("mean of all", CORE + MORE)):
         print_row(title, *(f"{mean:.4f}" for mean in np.mean([rows[name] for name in names], axis=0)))
 
-    shown = ("accuracy", "balanced_accuracy", "by_otherwise", "rules", "conditions")
-    print_heading("aci", *shown)
-    rows = {name: [found[key] for key in shown] for name in CORE for found in [figures(name, "aci")]}
-    for name, row in rows.items():
-        print_row(name, *row)
-    print_row("core mean", *(f"{mean:.4f}" for mean in np.mean(list(rows.values()), axis=0)))
-
 
 def speed() -> None:
     from ex_fuzzy import BaseFuzzyRulesClassifier, FuzzyRulesClassifier
