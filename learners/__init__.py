@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, Protocol
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import RuleBase
 from fuzzykb.model.cells import Integers
@@ -56,5 +56,5 @@ def find_selector(name: str) -> Selector:
 
 def _find(name: str, modules: Mapping[str, str], noun: str) -> Any:
     if name_key(name) not in modules:
-        raise FuzzyKBError(f'"{name}" is not a {noun}. {suggest(name, modules, f"The {noun}s are")}')
+        raise OptionError(f'"{name}" is not a {noun}. {suggest(name, modules, f"The {noun}s are")}')
     return import_module(f"{__name__}.{modules[name_key(name)]}")

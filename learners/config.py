@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.language import write_model
 from fuzzykb.language.splicing import splice
 from fuzzykb.learners import METHODS, find_method, find_selector
@@ -43,7 +43,7 @@ class LearnerConfig:
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise FuzzyKBError(f"the seed must be a whole number, 0 or more, not {self.seed!r}.")
+            raise OptionError(f"the seed must be a whole number, 0 or more, not {self.seed!r}.")
 
     def selector_options(self) -> dict[str, Any]:
         names = specs_of(find_selector(self.select).Options) if self.select else {}
@@ -100,7 +100,7 @@ class LearnerConfig:
         method = find_method(self.method)
         options = self.options_for(method.Options)
         if not data.target.categories and not method.TAKES_NUMBERS:
-            raise FuzzyKBError(
+            raise OptionError(
                 f'{self.method} learns classes, and "{data.target.name}" is a number. Use --method scorecard, '
                 "or --categorical if its values are classes."
             )
@@ -120,7 +120,7 @@ class LearnerConfig:
     ) -> tuple[str, list[str]]:
         """The expert's text with learned or refitted rules spliced in, and the notes that it carries."""
         if expert.refit and (self.select or any(value is not None for value in self.options.values())):
-            raise FuzzyKBError("--refit keeps every rule, so no option of a method applies.")
+            raise OptionError("--refit keeps every rule, so no option of a method applies.")
         with one_thread():
             task = self.start(data, weights, progress, expert)
             expert = task.expert or expert
@@ -154,13 +154,13 @@ class LearnerConfig:
                 if hasattr(method, "LEARNS_AROUND")
                 else "it places terms of its own"
             )
-            raise FuzzyKBError(
+            raise OptionError(
                 f'{self.method} can\'t learn rules for {output.name}, which is decided "by {output.reasoning}" in the '
                 f"file's terms: {reason}. Use {f'--method {fitting}, or ' if fitting else ''}--refit for its numbers."
             )
         options = self.options_for(method.Options)
         if output.and_operator != AND_OPERATORS[0] and options.max_conditions > 1:
-            raise FuzzyKBError(
+            raise OptionError(
                 f"{self.method} joins conditions by their product. For this file, use --max-conditions 1."
             )
         return fit_safely(method, task, options, data)

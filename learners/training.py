@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.language import Source
 from fuzzykb.learners import DEFAULT_METHOD
 from fuzzykb.learners.common.base_rules import BaseRules, consult
@@ -41,11 +41,11 @@ class Start:
 
     def __post_init__(self) -> None:
         if self.refit and self.recalibrate:
-            raise FuzzyKBError(
+            raise OptionError(
                 "give either --refit, for every rule's number, or --recalibrate, for the baseline."
             )
         if self.slope and not self.recalibrate:
-            raise FuzzyKBError("--slope goes with --recalibrate.")
+            raise OptionError("--slope goes with --recalibrate.")
 
     @property
     def keeps_rules(self) -> bool:
@@ -75,7 +75,7 @@ class Training:
             and (has_options or (self.method and self.start.recalibrate))
         ):
             option = "--refit" if self.start.refit else "--recalibrate"
-            raise FuzzyKBError(f"{option} keeps every rule, so no option of a method applies.")
+            raise OptionError(f"{option} keeps every rule, so no option of a method applies.")
 
     def prepare(
         self,

@@ -11,7 +11,7 @@ import pandas as pd
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.learning import require_frame, split_options
 from fuzzykb.api.saving import with_checksum
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError, OptionError
 from fuzzykb.language import write_model
 from fuzzykb.language.phrases import condition_text, shape_text
 from fuzzykb.language.tokens import spelt
@@ -103,10 +103,10 @@ class Associations:
         mined = self.mined
         owners = np.unique(mined.items.owners[mined.conclusions])
         if not len(owners):
-            raise FuzzyKBError("no rule was found, so there is no rule file to write. Lower the thresholds.")
+            raise LearningError("no rule was found, so there is no rule file to write. Lower the thresholds.")
         target = mined.inputs[owners[0]]
         if len(owners) > 1 or not target.categories:
-            raise FuzzyKBError("a rule file concludes one column of categories. Name it with --then COL.")
+            raise LearningError("a rule file concludes one column of categories. Name it with --then COL.")
         inputs = tuple(variable for variable in mined.inputs if variable.name != target.name)
         notes = list(self.notes)
         name = output_name(target.name, [variable.name for variable in inputs], notes)
@@ -140,13 +140,13 @@ def associations(frame: pd.DataFrame, **options: Any) -> Associations:
     columns = options.pop("columns", None)
     table_options, given = split_options(options)
     if table_options.target is not None or table_options.drop_repeats:
-        raise FuzzyKBError("associations takes no target or drop_repeats. then=COL chooses the conclusion.")
+        raise OptionError("associations takes no target or drop_repeats. then=COL chooses the conclusion.")
     checked = make_options(Options, "associations", given)
     if not len(frame):
-        raise FuzzyKBError("the table has no rows.")
+        raise LearningError("the table has no rows.")
     inputs, values, notes = prepare_columns(*normalised(frame, table_options, columns))
     if len(inputs) < 2:
-        raise FuzzyKBError(" ".join(["associations need at least two usable columns.", *notes]))
+        raise LearningError(" ".join(["associations need at least two usable columns.", *notes]))
     if (blank := np.isnan(values).all(axis=0)).any():
         values = values[:, ~blank]
         notes.append(f"Left out {counted(int(blank.sum()), 'row')} without a usable value.")

@@ -10,7 +10,7 @@ import pandas as pd
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.learning import require_frame
 from fuzzykb.api.saving import with_checksum
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.files import FilePath
 from fuzzykb.language import write_model
 from fuzzykb.learners.card.assembly import Rounded, make_card, require_scale
@@ -41,9 +41,9 @@ def card(
     model, given = source.model, {name: value for name, value in options.items() if value}
     require_scale(model)
     if unknown := given.keys() - {"columns", "units", "missing", "time", "event"}:
-        raise FuzzyKBError(f"a card has no option {min(unknown)}.")
+        raise OptionError(f"a card has no option {min(unknown)}.")
     if frame is None and (given or target is not None):
-        raise FuzzyKBError(f"{min(given, default='target')} goes with a table.")
+        raise OptionError(f"{min(given, default='target')} goes with a table.")
     patients, whom = made_up_patients(model), "made-up patients"
     if frame is not None:
         frame = described(require_frame(frame, model), [model], [target], **take_column_options(given))

@@ -9,7 +9,7 @@ from fuzzykb.checks.report import CheckReport
 from fuzzykb.checks.review import review
 from fuzzykb.diff import DiffReport, compare
 from fuzzykb.engine import Engine
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,4 +46,4 @@ def diff(
 
 def _refuse_options(options: HistoryOptions) -> None:
     for name in options:
-        raise FuzzyKBError(f"{name} goes with a table.")
+        raise OptionError(f"{name} goes with a table.")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.learning import as_stated, require_frame, take_follow_up, take_start
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.evaluation.baselines import BLACK_BOXES, NoOptions
 from fuzzykb.evaluation.comparison import compare
 from fuzzykb.evaluation.cross_validation import cross_validate, fold_options, folds_for
@@ -51,7 +51,7 @@ def evaluate(
     given = {name: value for name, value in options.items() if value is not None}
     given["target"] = target
     if "split" in given and "folds" in given:
-        raise FuzzyKBError("give either --split or --folds, since each says who is held out.")
+        raise OptionError("give either --split or --folds, since each says who is held out.")
     plan = Plan(**{field.name: given.pop(field.name) for field in fields(Plan) if field.name in given})
     methods = [name_key(name) for name in ([method] if isinstance(method, str) else method)]
     models, start, notes = _named_models(rules), take_start(given), list[str]()
@@ -59,13 +59,13 @@ def evaluate(
     frame = require_frame(frame, files[0] if files else None)
     follow_up = take_follow_up(frame, given, files, notes)
     if follow_up and plan.positive is not None:
-        raise FuzzyKBError("--event names the event, so there is no positive class to choose.")
+        raise OptionError("--event names the event, so there is no positive class to choose.")
     split = None if plan.split is None else split_column(frame, plan.split)[0]
     used = [plan.group, split, *plan.by, *(follow_up.columns if follow_up else ())]
     read, table_options, own = as_stated(frame, given, files, False, used) if files else (frame, None, {})
     if table_options and not (methods or start):
         if select or split is not None or any(own.values()) or any(map(given.get, _OF_LEARNING)):
-            raise FuzzyKBError(
+            raise OptionError(
                 "fixed rules are scored as they stand, so no option of learning applies. --method adds a method."
             )
         study = study_for(read, files, table_options.target, follow_up, plan, notes)
@@ -108,7 +108,7 @@ def _trainings(
     takes = {name: _option_names(name, select) for name in methods or [DEFAULT_METHOD]}
     for name in sorted(given.keys() - set().union(*takes.values())):
         advice = suggest(name, sorted(set().union(*takes.values())), "The options are")
-        raise FuzzyKBError(f"{name} is not an option of {listed(list(takes), 'or')}. {advice}")
+        raise OptionError(f"{name} is not an option of {listed(list(takes), 'or')}. {advice}")
     given = {**given, "positive": plan.positive}
     return [
         Training(name, select, plan.seed, {key: given[key] for key in given.keys() & own}, start)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from fuzzykb.engine import Outcome
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.images import require_extra
 from fuzzykb.images.listing import names_images
 from fuzzykb.images.reading import read_data
@@ -27,7 +27,7 @@ def with_images_read(data: object, model: RuleBase | None = None) -> object:
 
 def draw_answer(model: RuleBase, patient: pd.DataFrame, outcome: Outcome, folder: Path) -> bytes:
     if not checked_source(patient, model) or FILE not in patient.columns:
-        raise FuzzyKBError("a heat map needs an image, and rules that were learned from images.")
+        raise OptionError("a heat map needs an image, and rules that were learned from images.")
     require_extra()
     from fuzzykb.images.heat_map import heat_map
 

@@ -16,7 +16,7 @@ from fuzzykb.api.saving import save_text
 from fuzzykb.checks import CaseResult, run_cases
 from fuzzykb.engine import Engine, Outcome
 from fuzzykb.engine.patient_trace import PatientTracer
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError, RulesError
 from fuzzykb.explanation import Explanation, explain
 from fuzzykb.fhir.files import is_record
 from fuzzykb.files import FilePath, write_text
@@ -114,13 +114,13 @@ class KnowledgeBase:
             return self.predict(frame, guess=guess, as_of=as_of, **options).assign(**self.identity.columns)
         if is_record(frame):
             if any(options.values()):
-                raise FuzzyKBError(f"a FHIR record has no columns, so {listed(list(options))} can't apply.")
+                raise OptionError(f"a FHIR record has no columns, so {listed(list(options))} can't apply.")
             return self._frames.joined(self.outcomes_of_records(self.records(frame, as_of), guess))
         if as_of is not None:
-            raise FuzzyKBError("as_of goes with a FHIR record. For a table, give patient=COL and time=COL.")
+            raise OptionError("as_of goes with a FHIR record. For a table, give patient=COL and time=COL.")
         if hasattr(frame, "map_partitions"):
             if options.get("patient") is not None or options.get("time") is not None:
-                raise FuzzyKBError("a history may span partitions, so it needs a pandas DataFrame.")
+                raise OptionError("a history may span partitions, so it needs a pandas DataFrame.")
             return self._frames.lazily(frame, partial(self.predict, guess=guess, **options))  # type: ignore[no-any-return]
         frame = self._frames.table(frame)
         return self._frames.build(self.outcomes(frame, guess=guess, **options), frame.index)
@@ -144,7 +144,7 @@ class KnowledgeBase:
         """What `explain` takes for the patient at a row's time. `row` is a position, as for `iloc`."""
         table = self._frames.history_table(self._frames.table(frame), options)
         if table is None or not -table.rows <= row < table.rows:
-            raise FuzzyKBError(
+            raise OptionError(
                 "history takes the position of one of the table's rows, patient=COL and time=COL."
             )
         return table.patient_at(row % table.rows)
@@ -349,7 +349,7 @@ class KnowledgeBase:
 
 def _refuse_record(patient: object) -> None:
     if is_record(patient):
-        raise FuzzyKBError("this is FHIR. Take the patient from it first, with kb.record(source, as_of).")
+        raise OptionError("this is FHIR. Take the patient from it first, with kb.record(source, as_of).")
 
 
 def load(path: FilePath) -> KnowledgeBase:
@@ -363,4 +363,6 @@ def load(path: FilePath) -> KnowledgeBase:
         if not source.name.lower().endswith((".fis", ".fcl", ".fll")):
             raise
     command = f"fuzzykb import {shlex.quote(source.name)} -o my.rules"
-    raise FuzzyKBError(f"{source.name} is another tool's file. Make a rule file from it: {command}")
+    raise RulesError(
+        f"{source.name} is another tool's file. Make a rule file from it: {command}", file=source.name
+    )

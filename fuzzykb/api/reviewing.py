@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzykb.api.learning import TrainingJob
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.evaluation.cohort_table import cohort_table
 from fuzzykb.evaluation.effects import log_ratios
 from fuzzykb.evaluation.plan import Plan
@@ -59,7 +59,7 @@ def review(
     options = dict(options)
     resamples, plan = options.pop("resamples", DEFAULT_RESAMPLES), Plan(jobs=options.pop("jobs", None))
     if not isinstance(resamples, int) or resamples < _FEWEST_RESAMPLES:
-        raise FuzzyKBError(f"--resamples takes a whole number, {_FEWEST_RESAMPLES} or more.")
+        raise OptionError(f"--resamples takes a whole number, {_FEWEST_RESAMPLES} or more.")
     job = _job(model, frame, study, options) if TableFingerprint(frame).was_used_for(model) else None
     stability = job and bootstrap(model, job.frame, job.table, job.training, resamples, plan, progress)
     if job and stability:

@@ -9,7 +9,7 @@ import numpy as np
 from fuzzykb.checks.cases import run_cases
 from fuzzykb.checks.coverage import rule_uses
 from fuzzykb.engine import Engine, Result
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError
 from fuzzykb.history.patient import case_readings
 from fuzzykb.language.writer import case_lines, fitted
 from fuzzykb.model import Case, Expectation, Input, Label, Output, Rule, RuleBase, Status
@@ -48,7 +48,7 @@ def case_text(
     name = name or next(free for n in itertools.count(1) if (free := f"patient {n}") not in taken)
     case = Case(name, tuple(given), tuple(map(_expectation, model.outputs, results)))
     if not run_cases(replace(model, cases=(case,)), engine)[0].passed:
-        raise FuzzyKBError(
+        raise CellError(
             "this patient has a value that can't be read, and so makes no case. Correct it first."
         )
     return "\n".join(fitted(case_lines(case))) + "\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from fuzzykb.commands import main
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError
 from fuzzykb.files import write_text
 
 
@@ -44,7 +44,7 @@ def _new_folder(name: str | None) -> Path:
     try:
         place.mkdir(parents=True, exist_ok=True)
         if any(place.iterdir()):
-            raise FuzzyKBError(f"{place} is not empty. Name a new folder.")
+            raise FileError(f"{place} is not empty. Name a new folder.")
     except OSError as error:
-        raise FuzzyKBError(f"cannot make the folder {place}: {error.strerror}") from None
+        raise FileError(f"cannot make the folder {place}: {error.strerror}") from None
     return place

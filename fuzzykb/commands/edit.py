@@ -12,7 +12,7 @@ from fuzzykb.api.knowledge_base import load
 from fuzzykb.commands.histories import history_options, read_data_and_options
 from fuzzykb.commands.output import emit, say
 from fuzzykb.commands.reading import data_options, refuse_without_table
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, OptionError
 from fuzzykb.language import RuleFileError
 from fuzzykb.model import RuleBase
 from fuzzykb.workbench import require_extra
@@ -33,9 +33,9 @@ def command(rules: str, port: int, no_browser: bool, **options: Any) -> None:
       fuzzykb edit pid.rules --data pid.csv
     """
     if rulebases.find(rules):
-        raise FuzzyKBError(f"{rules} is a ready file. Edit a copy: fuzzykb rulebases {rules} -o my.rules")
+        raise OptionError(f"{rules} is a ready file. Edit a copy: fuzzykb rulebases {rules} -o my.rules")
     if not os.path.isfile(rules):
-        raise FuzzyKBError(f"there is no file {rules} to edit.")
+        raise FileError(f"there is no file {rules} to edit.")
     require_extra()
     from fuzzykb.workbench.bench import Bench
     from fuzzykb.workbench.server import Server

@@ -20,7 +20,7 @@ from fuzzykb.commands.reading import (
     with_options,
 )
 from fuzzykb.commands.records import as_of_option, read_records, wants_records
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, OptionError, RepeatedInputError
 from fuzzykb.history.patient import PatientHistory
 from fuzzykb.model.cells import identity, plain
 from fuzzykb.model.names import counted, listed, name_key
@@ -151,7 +151,7 @@ def _typed(entries: tuple[str, ...], inputs: list[str]) -> dict[str, str]:
         # Both a name and a value such as ">=90" may hold the sign.
         at = next((at for at in signs if name_key(entry[:at]) in keys), signs[0])
         if entry[:at] in cells:
-            raise FuzzyKBError(f"{entry[:at]} is given twice.")
+            raise RepeatedInputError(f"{entry[:at]} is given twice.")
         cells[entry[:at]] = entry[at + 1 :]
     return cells
 
@@ -174,7 +174,7 @@ def _position(count: int, row: int | None, identifier: str | None, find: Callabl
     if row is None and count > 1:
         raise click.UsageError(f"The table has {count:,} patients. Pick one with --row N or --id VALUE.")
     if row is not None and not 1 <= row <= count:
-        raise FuzzyKBError(f"there is no row {row}: the table's patients are rows 1 to {count:,}.")
+        raise OptionError(f"there is no row {row}: the table's patients are rows 1 to {count:,}.")
     return (row or 1) - 1
 
 
@@ -183,7 +183,7 @@ def _row_of(frame: pd.DataFrame, identifier: str) -> int:
 
     columns = identifier_columns(frame)
     if not columns:
-        raise FuzzyKBError("the table has no identifier column. Use --row N.")
+        raise ColumnError("the table has no identifier column. Use --row N.")
     cells = [
         (row, cell)
         for name in columns
@@ -198,12 +198,12 @@ def _row_of(frame: pd.DataFrame, identifier: str) -> int:
             {row for row, cell in cells if not isinstance(cell, str) and cell == identity(identifier)}
         )
     if not rows:
-        raise FuzzyKBError(
+        raise OptionError(
             f'no patient has "{identifier}" in {listed([str(name) for name in columns], "or")}.'
         )
     if rows[1:]:
         places = listed([str(row) for row in rows])
-        raise FuzzyKBError(
+        raise OptionError(
             f'"{identifier}" is on {counted(len(rows), "row")}: {places}. Pick one with --row N.'
         )
     return rows[0]

@@ -6,7 +6,7 @@ import click
 
 from fuzzykb.commands.output import check_destination, emit, output_option, say
 from fuzzykb.commands.reading import read_data, read_options
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.images import require_extra
 from fuzzykb.model.names import counted
 from fuzzykb.tables.image_columns import source_of
@@ -36,5 +36,5 @@ def command(images: str | None, clear_cache: bool, output: str | None, **options
     if images is not None:
         frame = read_data(images, options)
         if source_of(frame) is None:
-            raise FuzzyKBError(f'{images} has no column "file" that names images.')
+            raise ColumnError(f'{images} has no column "file" that names images.')
         emit(csv_text(frame), output)

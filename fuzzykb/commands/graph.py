@@ -9,7 +9,7 @@ from fuzzykb.api.knowledge_base import load
 from fuzzykb.commands.explain import choose_patient, patient_options
 from fuzzykb.commands.output import check_destination, emit, formats, output_option
 from fuzzykb.commands.reading import patient_table_options
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.report.graphs import FORMATS, rule_graph
 
 _ENDINGS = {**{f".{name}": name for name in FORMATS}, ".gv": "dot", ".mmd": "mermaid", "": "dot"}
@@ -39,7 +39,7 @@ def command(
     check_destination(output, rules, *patient)
     form = form or _ENDINGS.get(Path(output or "").suffix.lower())
     if form is None:
-        raise FuzzyKBError(f"end the name {output} in .svg, .dot, .mmd or .graphml, or give --format.")
+        raise OptionError(f"end the name {output} in .svg, .dot, .mmd or .graphml, or give --format.")
     knowledge = load(rules)
     chosen = choose_patient(knowledge, patient, row, identifier, options)
     emit(rule_graph(knowledge, form, chosen if patient else None), output)

@@ -16,7 +16,7 @@ from typing import IO, Any
 import click
 
 from fuzzykb.api.saving import require_replaceable, save_text, saving
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError
 from fuzzykb.model.names import listed, printable
 
 _BOLD = re.compile(r"(\x1b\[[01]m)")
@@ -52,13 +52,13 @@ def check_destination(output: str | None, *sources: str | None, is_copy: bool = 
     for source in filter(None, sources):
         if written and (read := _file_behind(source, sys.stdin)) and os.path.samestat(read, written):
             name = source if output in (None, "-") else output
-            raise FuzzyKBError(f"{name} is an input of this command. Write the result to another file.")
+            raise FileError(f"{name} is an input of this command. Write the result to another file.")
     if output is None or output == "-":
         return
     if os.path.isdir(output) or not os.path.isdir(os.path.dirname(output) or "."):
-        raise FuzzyKBError(f"cannot write {output}: name a file in a folder that exists.")
+        raise FileError(f"cannot write {output}: name a file in a folder that exists.")
     if output.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".gz")):
-        raise FuzzyKBError(
+        raise FileError(
             f"cannot write {output}: results are not workbooks, TSV or gzip. A table is a .csv file."
         )
     if not is_copy:
@@ -118,7 +118,7 @@ def _to_standard_output() -> Iterator[None]:
         raise  # click ends quietly, as `| head` expects
     except OSError as error:
         sys.stdout = open(os.devnull, "w")  # noqa: SIM115 - or Python tries the write again on exit
-        raise FuzzyKBError(f"cannot write the result: {error.strerror}") from None
+        raise FileError(f"cannot write the result: {error.strerror}") from None
 
 
 def emit_files(texts: Mapping[str, str], folder: str) -> None:
@@ -126,7 +126,7 @@ def emit_files(texts: Mapping[str, str], folder: str) -> None:
     try:
         Path(folder).mkdir(exist_ok=True)
     except OSError as error:
-        raise FuzzyKBError(f"cannot write to the folder {folder}: {error.strerror}") from None
+        raise FileError(f"cannot write to the folder {folder}: {error.strerror}") from None
     for name in texts:
         check_destination(os.path.join(folder, name), *list(_sources()))
     for name, text in texts.items():

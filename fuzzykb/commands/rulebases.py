@@ -6,7 +6,7 @@ import click
 
 from fuzzykb import rulebases
 from fuzzykb.commands.output import check_destination, emit, emit_json, format_option, output_option, say
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.language import Source
 from fuzzykb.model.names import aligned, listed, nearest, suggest
 
@@ -33,7 +33,7 @@ def command(name: str | None, search: str | None, form: str, output: str | None)
         advice = f"{suggest(name, rulebases.paths())} To look further: fuzzykb rulebases --search WORDS"
         if not nearest(name, rulebases.paths()) and (found := rulebases.search(name)):
             advice = f"These mention it: {listed([entry.name for entry in found])}."
-        raise FuzzyKBError(f'no ready rule file is called "{name}". {advice}')
+        raise OptionError(f'no ready rule file is called "{name}". {advice}')
     elif form == "json":
         emit_json({"name": path.stem, "text": Source.from_file(path).text}, output)
     else:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.engine import Outcome
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, OptionError
 from fuzzykb.evaluation.predictions import filled_scores
 from fuzzykb.model import Status
 from fuzzykb.model.cells import CategoryFinder, Floats, plain
@@ -74,7 +74,7 @@ class RuleEstimator(TableEstimator):
 
     def _outcome(self, frame: pd.DataFrame, guess: bool, at: int = -1) -> Outcome:
         if self.unanswered not in _POLICIES:
-            raise FuzzyKBError(f"unanswered must be one of {_POLICIES}, not {self.unanswered!r}.")
+            raise OptionError(f"unanswered must be one of {_POLICIES}, not {self.unanswered!r}.")
         outcome = self.knowledge_base_.outcomes(frame, guess=guess, **self._column_options())[at]
         if self.unanswered == "raise":
             _refuse(outcome, (outcome.answer < 0) | outcome.stand_in_decided)

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils import column_or_1d
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError, ColumnError, OptionError
 from fuzzykb.estimators.answering import RuleClassifier, RuleEstimator, RuleRegressor
 from fuzzykb.files import FilePath
 from fuzzykb.model.cells import CategoryFinder, plain
@@ -44,7 +44,7 @@ class _Fixed(RuleEstimator):
         self.knowledge_base_ = self._knowledge()
         output = self.knowledge_base_.model.outputs[-1]
         if bool(output.categories) != has_classes:
-            raise FuzzyKBError(f"{output.name} needs RuleFile{'Regressor' if has_classes else 'Classifier'}.")
+            raise OptionError(f"{output.name} needs RuleFile{'Regressor' if has_classes else 'Classifier'}.")
         # A lacking column fails here.
         self.knowledge_base_.outcomes(self._as_frame(X, reset=True)[:0], **self._column_options())
 
@@ -53,7 +53,7 @@ class _Fixed(RuleEstimator):
         inputs = [variable.name for variable in self.knowledge_base_.model.inputs]
         if self._fitted_names or self.columns or set(inputs) <= set(names):
             return names
-        raise FuzzyKBError(f"an array's columns have no names. Give a DataFrame with {listed(inputs)}.")
+        raise ColumnError(f"an array's columns have no names. Give a DataFrame with {listed(inputs)}.")
 
 
 class RuleFileClassifier(RuleClassifier, _Fixed):
@@ -77,7 +77,7 @@ class RuleFileClassifier(RuleClassifier, _Fixed):
             labels = [show(category.label) for category in output.categories]  # the caller uses the words
         for label, size, at in zip(seen.index, seen, places, strict=True):
             if at is None:
-                raise FuzzyKBError(f'y holds "{show(label)}", which is not a class of {output.name}.')
+                raise CellError(f'y holds "{show(label)}", which is not a class of {output.name}.')
             labels[at], sizes[at] = label, sizes[at] + size
         order = np.argsort(np.array(labels))
         self.classes_ = np.array(labels)[order]

@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite
 
 from fuzzykb.api.learning import learn
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError
 from fuzzykb.estimators.answering import RuleClassifier, RuleRegressor, TableEstimator
 from fuzzykb.learners import METHODS, find_method
 from fuzzykb.learners.common.options import specs_of
@@ -95,7 +95,7 @@ class _Classifier(RuleClassifier, _Learner):
         if alike := [
             repr(c) for c, key in zip(self.classes_.tolist(), keys, strict=True) if keys.count(key) > 1
         ]:
-            raise FuzzyKBError(
+            raise CellError(
                 f"the labels {listed(alike)} differ only in case or spaces. Spell each class one way."
             )
         self._learn(frame, options, sample_weight)

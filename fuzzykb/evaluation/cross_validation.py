@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, LearningError
 from fuzzykb.evaluation.baselines import (
     BASELINES,
     BLACK_BOXES,
@@ -69,7 +69,7 @@ def cross_validate(
     events = () if study.follow_up else plan.events(study.target, study.y)
     baselines = FOR_TIMES if study.follow_up else FOR_CLASSES if events else FOR_NUMBERS
     if study.follow_up and (boxes := [own.method for own in trainings if own.method in BLACK_BOXES]):
-        raise FuzzyKBError(f"{boxes[0]} can't learn a time to an event.")
+        raise LearningError(f"{boxes[0]} can't learn a time to an event.")
 
     def fold_of(number: int) -> _Fold:
         held_out = folds.numbers == number
@@ -112,7 +112,7 @@ def _run_fold(
     try:
         table = trainings[0].prepare(frame.iloc[study.rows], options, study.follow_up, study.patients)
     except FuzzyKBError as error:
-        raise FuzzyKBError(f"a fold can't be learned from, since in its training rows {error}") from None
+        raise LearningError(f"a fold can't be learned from, since in its training rows {error}") from None
     preparing, found = time.perf_counter() - started, {}
     for training in trainings:
         started, name = time.perf_counter(), " + ".join(filter(None, [training.name(table), training.select]))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.predictions import class_positions, risk_of
 from fuzzykb.evaluation.study import Study, patients_of
@@ -88,10 +88,10 @@ def judged_output(model: RuleBase, study: Study, name: str) -> Output:
         has_risk = output.gives_probabilities and len(output.categories) == 2
         if found := next(iter(timed_outputs(model.outputs)), output if has_risk else number):
             return found
-        raise FuzzyKBError(f"{name} gives neither a number nor a probability, so it can't rank patients.")
+        raise RulesError(f"{name} gives neither a number nor a probability, so it can't rank patients.")
     is_same = bool(output.categories) == bool(target.categories)
     if is_same and None not in class_positions(output, target).tolist():
         return output
     if number and len(target.categories) == 2:
         return risk_of(model, study.column) or number
-    raise FuzzyKBError(f"{name} can't be compared with the first file: their answers differ.")
+    raise RulesError(f"{name} can't be compared with the first file: their answers differ.")

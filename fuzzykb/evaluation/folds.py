@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.model.cells import Integers
 
@@ -32,7 +32,7 @@ def fold_numbers(patients: Integers, classes: Integers | None, plan: Plan) -> In
             message += (
                 " Each patient's rows stay in one fold, unless --split-repeats says that all are different."
             )
-        raise FuzzyKBError(message)
+        raise OptionError(message)
     strata = None if classes is None or np.bincount(classes[firsts]).max() < plan.folds else classes[firsts]
     splitter = (KFold if strata is None else StratifiedKFold)(
         plan.folds, shuffle=True, random_state=plan.seed

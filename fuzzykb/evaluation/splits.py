@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import CellError, FuzzyKBError
+from fuzzykb.errors import CellError, OptionError
 from fuzzykb.evaluation.folds import Folds
 from fuzzykb.evaluation.subgroups import MOST_SUBGROUPS
 from fuzzykb.model import Category, Input
@@ -46,7 +46,7 @@ def split_folds(frame: pd.DataFrame, split: Hashable, notes: list[str]) -> Folds
     else:
         folds = _sites(profile, value)
     if len(np.unique(folds.numbers)) < 2:
-        raise FuzzyKBError(f"--split {split} must leave some patients to learn from, and some to judge on.")
+        raise OptionError(f"--split {split} must leave some patients to learn from, and some to judge on.")
     return folds
 
 
@@ -56,7 +56,7 @@ def _latest(variable: Input, values: Floats, given: str | None) -> Folds:
         start, state = CellReader(variable).read(given.removesuffix(_ONWARD))
         if state != State.KNOWN:
             example = "a date such as 2015-01-01" if variable.is_date else "a number"
-            raise FuzzyKBError(f'--split {variable.name}= takes {example}, not "{given}".')
+            raise OptionError(f'--split {variable.name}= takes {example}, not "{given}".')
     words = f"{variable.name} from {show(variable.label_at(start))}"
     return Folds(np.where(values >= start, 0, -1), (words,), f"{words} held out")
 
@@ -72,7 +72,7 @@ def _sites(profile: ColumnProfile, given: str | None) -> Folds:
     )
     if given is None:
         if len(labels) > MOST_SUBGROUPS:
-            raise FuzzyKBError(
+            raise OptionError(
                 f'"{profile.name}" has over {MOST_SUBGROUPS} values. Name those to hold out, as in --split '
                 f"{profile.name}=A,B, or keep each one's rows in one fold with --group."
             )
@@ -80,7 +80,7 @@ def _sites(profile: ColumnProfile, given: str | None) -> Folds:
     finder, names = CategoryFinder(categories), [name.strip() for name in given.split(",")]
     names = names if finder.find(given) is None else [given]
     for name in (name for name in names if finder.find(name) is None):
-        raise FuzzyKBError(f'no row has "{name}" for "{profile.name}". {suggest(name, labels)}')
+        raise OptionError(f'no row has "{name}" for "{profile.name}". {suggest(name, labels)}')
     is_held = np.isin(places, [finder.find(name) or 0 for name in names])
     words = f"{profile.name} {listed(names)}"
     return Folds(np.where(is_held, 0, -1), (words,), f"{words} held out")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model.cells import Bools, identity, plain
 from fuzzykb.model.names import show
 from fuzzykb.tables import find_column
@@ -30,7 +30,7 @@ def subgroups(frame: pd.DataFrame, columns: Sequence[Hashable], patients: Positi
         column = profile_column(frame[find_column(frame, name)], 0)
         groups = _split(without_codes(column, patients, [], ask=False))
         if len(groups) > 2 and all(np.ptp(patients[rows]) == 0 for rows in groups.values()):
-            raise FuzzyKBError(
+            raise OptionError(
                 f'each value of "{column.name}" is one patient\'s, so --by would name them all.'
             )
         found += [Subgroup(show(name), *group) for group in groups.items()]
@@ -48,7 +48,7 @@ def _split(column: ColumnProfile) -> dict[str, Bools]:
     else:
         groups = {show(level): numbers == level for level in column.levels.tolist()}
         if len(column.words) > MOST_SUBGROUPS:
-            raise FuzzyKBError(f'"{column.name}" has over {MOST_SUBGROUPS} values, too many for subgroups.')
+            raise OptionError(f'"{column.name}" has over {MOST_SUBGROUPS} values, too many for subgroups.')
         keys = [None if cell is None else identity(cell) for cell in map(plain, column.cells)]
         for key, word in sorted(column.words.items(), key=lambda entry: str(entry[0])):
             groups[show(word.label)] = np.array([found == key for found in keys])[column.codes]

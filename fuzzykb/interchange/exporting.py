@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, OptionError, RulesError, SetupError
 from fuzzykb.exports.javascript import declarations_text, module_text
 from fuzzykb.exports.rule_file import RuleFile
 from fuzzykb.interchange import fis_writer, fll_writer
@@ -30,13 +30,11 @@ class Export(NamedTuple):
 
 def export(rules: RuleFile, form: str, options: "SqlOptions") -> Export:
     if form not in EXPORT_FORMATS:
-        raise FuzzyKBError(
-            f'"{form}" is not a format to export to. The choices are {listed(EXPORT_FORMATS)}.'
-        )
+        raise OptionError(f'"{form}" is not a format to export to. The choices are {listed(EXPORT_FORMATS)}.')
     if form == "sql":
         return _as_sql(rules, options)
     if given := [name for name, value in options.items() if value]:
-        raise FuzzyKBError(f"only an export to SQL takes {listed(given, 'or')}.")
+        raise RulesError(f"only an export to SQL takes {listed(given, 'or')}.")
     if form in _TOOLS:
         return _for_tool(rules, form)
     if form == "html":
@@ -48,13 +46,13 @@ def export(rules: RuleFile, form: str, options: "SqlOptions") -> Export:
 
 def _as_sql(rules: RuleFile, options: "SqlOptions") -> Export:
     if not find_spec("sqlglot"):
-        raise FuzzyKBError("exporting to SQL needs the extra `export`: pip install 'fuzzykb[export]'")
+        raise SetupError("exporting to SQL needs the extra `export`: pip install 'fuzzykb[export]'")
     from fuzzykb.exports.sql.query import query_text
 
     try:
         text, notes = query_text(rules, options)
     except FuzzyKBError as error:
-        raise FuzzyKBError(f"{rules.name} can't be exported to SQL. {error}") from None
+        raise RulesError(f"{rules.name} can't be exported to SQL. {error}") from None
     return Export(text, tuple(notes))
 
 
@@ -68,4 +66,4 @@ def _for_tool(rules: RuleFile, form: str) -> Export:
         return Export(heading + write(flat), tuple(flat.notes))
     except Refusal as refusal:
         place = f"Line {refusal.line}: " if refusal.line else ""
-        raise FuzzyKBError(f"{rules.name} can't be exported to .{form}. {place}{refusal}") from None
+        raise RulesError(f"{rules.name} can't be exported to .{form}. {place}{refusal}") from None

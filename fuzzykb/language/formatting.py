@@ -7,7 +7,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import cast
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.language import writer
 from fuzzykb.language.lowering import read_model
 from fuzzykb.language.source import RuleFileError, Source
@@ -129,7 +129,8 @@ def _require_same(source: Source, model: RuleBase, result: str) -> None:
     except RuleFileError:
         same = False
     if not same:
-        raise FuzzyKBError(
+        raise RulesError(
             f"{source.name} was left as it is: in the standard layout it would not read back the same. "
-            "That is a fault in fuzzykb, not in the file."
+            "That is a fault in fuzzykb, not in the file.",
+            file=source.name,
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lark import Token
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language.assembly import assemble
 from fuzzykb.language.clauses import read_clauses
@@ -42,8 +42,9 @@ def read_model(source: Source, chain: Chain | None = None) -> RuleBase:
         raise RuleFileError(source, [source.problem_at(stated.start(1), len(stated[1]), message)])
     syntax = parse(source)
     if not syntax.statements and not syntax.problems:
-        raise FuzzyKBError(
-            f"{source.name} holds no rules. If `fuzzykb learn ... > FILE` made it, that command failed."
+        raise RulesError(
+            f"{source.name} holds no rules. If `fuzzykb learn ... > FILE` made it, that command failed.",
+            file=source.name,
         )
     scope = Scope(syntax, source.text)
     places = _declare(scope, syntax.statements)

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError, RulesError
 from fuzzykb.language.source import RuleFileError, Source
 from fuzzykb.model import RuleBase
 from fuzzykb.model.names import suggest
@@ -35,19 +35,17 @@ class Chain:
     def open(self, name: str) -> tuple[Source, RuleBase]:
         user = self.sources[-1]
         if len(self.sources) > MOST_LEVELS or next(self._opened) >= MOST_FILES:
-            raise FuzzyKBError(
-                f"This is over the limit of {MOST_FILES} used files, {MOST_LEVELS} levels deep."
-            )
+            raise LimitError(f"This is over the limit of {MOST_FILES} used files, {MOST_LEVELS} levels deep.")
         if name not in user.used:
             user.used[name] = replace(_find(user, name), name=name)
         source = user.used[name]
         if any((source.text, source.folder) == (earlier.text, earlier.folder) for earlier in self.sources):
-            raise FuzzyKBError(f"{name} comes to use itself.")
+            raise RulesError(f"{name} comes to use itself.")
         try:
             return source, self.read(source, replace(self, sources=(*self.sources, source)))
         except RuleFileError as error:
             problem = error.problems[0]
-            raise FuzzyKBError(f"In {name}, line {problem.line}: {problem.message}") from None
+            raise RulesError(f"In {name}, line {problem.line}: {problem.message}") from None
 
 
 def _find(user: Source, name: str) -> Source:
@@ -55,15 +53,15 @@ def _find(user: Source, name: str) -> Source:
         if ready := ready_paths().get(name.lower()):
             return replace(Source.from_file(ready), folder=None)
         advice = suggest(name, ready_paths(), "They are")
-        raise FuzzyKBError(
+        raise RulesError(
             f'No ready file is called "{name}". {advice} Name a file of your own as in "my.rules".'
         )
     if user.folder is None:
-        raise FuzzyKBError("This text was not read from a folder, so it can use only the ready files.")
+        raise RulesError("This text was not read from a folder, so it can use only the ready files.")
     # Links are followed first, so that none leads out of the folder.
     path = Path(os.path.realpath(user.folder / name.replace("\0", "")))
     if Path(name).is_absolute() or not path.is_relative_to(user.folder):
-        raise FuzzyKBError("A file can use only the ready files, and those in its own folder or below it.")
+        raise RulesError("A file can use only the ready files, and those in its own folder or below it.")
     if not os.path.isfile(path):
-        raise FuzzyKBError(f"There is no file {name} in this file's folder.")
+        raise RulesError(f"There is no file {name} in this file's folder.")
     return Source.from_file(path)

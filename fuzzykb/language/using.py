@@ -7,7 +7,7 @@ from typing import Any
 
 from lark import Token
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, RulesError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language.identity import identity_of
 from fuzzykb.language.scope import Scope, parts_of
@@ -30,7 +30,7 @@ def read_uses(scope: Scope, statements: list[Branch], chain: Chain, places: dict
         pairs = [(names[0], names[-1] or names[0]) for names in map(parts_of, taken)]
         try:
             if not scope.is_first(file, "use", text_of(file), f'A "use" of {text_of(file)}'):
-                raise FuzzyKBError("List all that this file takes from it in one statement.")
+                raise RulesError("List all that this file takes from it in one statement.")
             source, model = chain.open(text_of(file))
         except FuzzyKBError as error:
             scope.complain(file, str(error))

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from enum import Enum
 from typing import NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import CellError
 
 _EPOCH = date(1970, 1, 1)
 # Outside these years a date is a typing error, or a database's mark for "none".
@@ -51,7 +51,7 @@ def parse_moment(text: str, order: Order | None = None) -> Moment | None:
         return readings.get(order)
     if len(set(readings.values())) > 1:
         ways = " or ".join(date_text(moment.days) for moment in readings.values())
-        raise FuzzyKBError(f'the date "{text.strip()}" could be {ways}. Write dates in one of those forms.')
+        raise CellError(f'the date "{text.strip()}" could be {ways}. Write dates in one of those forms.')
     return next(iter(readings.values()))
 
 
@@ -63,7 +63,7 @@ def order_of(texts: Iterable[str]) -> Order | None:
             examples.setdefault(next(iter(readings)), text.strip())
     examples.pop(None, None)
     if len(examples) > 1:
-        raise FuzzyKBError(
+        raise CellError(
             f'"{examples[Order.DAY_FIRST]}" starts with the day, and "{examples[Order.MONTH_FIRST]}" in the same '
             "column with the month. Write every date as in 2024-03-31."
         )
@@ -87,7 +87,7 @@ def _readings(text: str) -> dict[Order | None, Moment]:
     first, middle, last = fields.groups()
     if not re.search(r"\d{4}", words):
         if _days("2000", middle, first) or _days("2000", first, middle) or _days("2000", middle, last):
-            raise FuzzyKBError(f'the date "{text.strip()}" has no century. Write the year with four digits.')
+            raise CellError(f'the date "{text.strip()}" has no century. Write the year with four digits.')
         return {}
     options: dict[Order | None, int | None]
     if len(first) == 4 and first.isdigit():

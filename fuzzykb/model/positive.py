@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model.cells import CategoryFinder
 from fuzzykb.model.names import Label, name_key, show, suggest
 from fuzzykb.model.variables import Output, Variable
@@ -37,7 +37,7 @@ def positive_class(target: Variable, sizes: Sequence[float], given: Label | None
         found = CategoryFinder(target.categories).find(given)
         if found is None:
             advice = suggest(given, [category.label for category in target.categories], "Its classes are")
-            raise FuzzyKBError(f'"{show(given)}" is not a class of {target.name}. {advice}')
+            raise OptionError(f'"{show(given)}" is not a class of {target.name}. {advice}')
         return found
     names = [name_key(category.label) for category in target.categories]
 

@@ -5,11 +5,11 @@
 
 from importlib.util import find_spec
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import SetupError
 
 
 def require_extra() -> None:
     if not all(map(find_spec, ("cryptography", "httptools", "jwt", "starlette", "uvicorn"))):
-        raise FuzzyKBError(
+        raise SetupError(
             "the service needs the extra fuzzykb[serve]. In its clone, run: pip install '.[serve]'"
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError
 
 
 class Audit:
@@ -22,7 +22,7 @@ class Audit:
             self._file.seek(max(size - 1, 0))
             self._is_torn = self._file.read(1) not in (b"", b"\n")
         except OSError as error:
-            raise FuzzyKBError(f"cannot keep an audit in {path}: {error.strerror}") from None
+            raise FileError(f"cannot keep an audit in {path}: {error.strerror}", file=path) from None
         self._turn, self._written, self._synced = asyncio.Lock(), 0, 0
 
     def close(self) -> None:

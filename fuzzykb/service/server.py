@@ -13,7 +13,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, SetupError
 from fuzzykb.service.access import Access
 from fuzzykb.service.app import application
 from fuzzykb.service.audit import Audit
@@ -33,7 +33,7 @@ class Server:
         try:
             self._socket = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
         except OSError as error:
-            raise FuzzyKBError(f"cannot listen on {settings.address}: {error.strerror}") from None
+            raise SetupError(f"cannot listen on {settings.address}: {error.strerror}") from None
         self.settings = replace(settings, port=self._socket.getsockname()[1])
         self._config = uvicorn.Config(
             partial(_worker, self.settings),
@@ -77,7 +77,7 @@ def _check_files(settings: Settings) -> None:
         try:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.certificate, settings.key, "")
         except OSError as error:
-            raise FuzzyKBError(
+            raise FileError(
                 f"cannot use the certificate {settings.certificate} and its key: {error}"
             ) from None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.fhir.elements import as_of_time
 from fuzzykb.model.names import counted, listed
 
@@ -32,17 +32,17 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.token is not None and not re.fullmatch(r"[!-~]+", self.token):
-            raise FuzzyKBError("FUZZYKB_TOKEN must be ASCII letters, digits and signs, with no space.")
+            raise OptionError("FUZZYKB_TOKEN must be ASCII letters, digits and signs, with no space.")
         if not (self.is_loopback or self.token or self.issuers):
-            raise FuzzyKBError(
+            raise OptionError(
                 f'other machines can reach "{self.host}". Set FUZZYKB_TOKEN, or name a CDS client with --trust.'
             )
         for url in self.urls:
             if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[^?#\s]*)?", url) or not _host_of(url):
-                raise FuzzyKBError(f'"{url}" is no URL. Write it as in https://cds.example.org')
+                raise OptionError(f'"{url}" is no URL. Write it as in https://cds.example.org')
         for origin in self.origins:
             if not re.fullmatch(r"https?://[\w.:\[\]-]+", origin):
-                raise FuzzyKBError(f'"{origin}" is no origin. Name each one, as in https://ehr.example.org')
+                raise OptionError(f'"{origin}" is no origin. Name each one, as in https://ehr.example.org')
         as_of_time(self.as_of)
 
     @property
@@ -78,11 +78,12 @@ def tested_files(paths: Sequence[str]) -> dict[str, KnowledgeBase]:
         stem = Path(knowledge.name).name.removesuffix(".rules")
         name = re.sub(r"[^A-Za-z0-9_.-]+", "-", stem).strip(".-") or "rules"
         if name in files:
-            raise FuzzyKBError(f'two files would both be served as "{name}". Rename one.')
+            raise OptionError(f'two files would both be served as "{name}". Rename one.')
         if failed := [f'"{result.name}"' for result in knowledge.test() if not result.passed]:
-            raise FuzzyKBError(
+            raise OptionError(
                 f"{path} is not served, since it fails {counted(len(failed), 'case')}: {listed(failed, most=4)}. "
-                "fuzzykb test shows why."
+                "fuzzykb test shows why.",
+                file=path,
             )
         files[name] = knowledge
     return files

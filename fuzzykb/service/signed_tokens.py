@@ -10,7 +10,7 @@ from typing import Any
 import jwt
 import orjson
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, OptionError
 from fuzzykb.service.settings import Settings
 
 # By the key's curve or type. CDS Hooks forbids `none` and every symmetric algorithm.
@@ -42,7 +42,7 @@ class SignedTokens:
                 "CREATE INDEX IF NOT EXISTS by_expiry ON used (expires);"
             )
         except (OSError, sqlite3.Error) as error:
-            raise FuzzyKBError(f"cannot keep used tokens in {settings.used_tokens}: {error}") from None
+            raise FileError(f"cannot keep used tokens in {settings.used_tokens}: {error}") from None
 
     def close(self) -> None:
         self._used.close()
@@ -94,7 +94,7 @@ def _keys_in(text: bytes, issuer: str) -> dict[tuple[str, str], jwt.PyJWK]:
     except (jwt.PyJWTError, AttributeError, KeyError, TypeError, ValueError):
         keys = {}
     if not keys:
-        raise FuzzyKBError(
+        raise OptionError(
             f'the keys of {issuer} must be a JWK Set of public RSA or elliptic-curve keys, each with a "kid".'
         )
     return keys

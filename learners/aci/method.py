@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.aci.quality import coverage_quality, evidence_quality, heuristic
 from fuzzykb.learners.common.assembly import ClassRule, assemble_winners
 from fuzzykb.learners.common.candidates import Candidates, Degrees, firings
@@ -120,7 +120,7 @@ def fit(task: Task, options: Options) -> RuleBase:
     task.require_rule_for_each_class(most_rules)
     search, find = _Search(task, options), _rules_as_found if options.as_published else _best_set
     if not (chosen := find(search, task, options, task.rules_left(most_rules, task.classes))):
-        raise FuzzyKBError("no condition holds for enough patients of one class to make a rule.")
+        raise LearningError("no condition holds for enough patients of one class to make a rule.")
     return _as_model(task, search.candidates, np.array(chosen))
 
 

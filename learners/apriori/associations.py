@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.learners.apriori.association_rules import rules_from
 from fuzzykb.learners.apriori.itemsets import Miner, Tally
 from fuzzykb.learners.common.candidates import Candidates
@@ -142,19 +142,19 @@ def _concluding(then: str, items: Candidates, among: list[int], crisp: bool) -> 
     name, word = next((split for split in splits if name_key(split[0]) in places), splits[-1])
     if name_key(name) not in places:
         advice = suggest(name, [variable.name for variable in items.inputs], "The columns are")
-        raise FuzzyKBError(f'--then: "{name}" is not among the columns in use. {advice}')
+        raise OptionError(f'--then: "{name}" is not among the columns in use. {advice}')
     owner = places[name_key(name)]
     variable, own = items.inputs[owner], [at for at in among if items.owners[at] == owner]
     if word is None:
         return own
     if crisp and not variable.categories:
-        raise FuzzyKBError(
+        raise OptionError(
             f'--then: with --crisp, "{variable.name}" has no named values. Give its name alone.'
         )
     if found := [at for at in own if identity(word) in map(identity, _spellings(variable, items.tests[at]))]:
         return found
     advice = suggest(word, [items.tests[at].word for at in own], "Its values are")
-    raise FuzzyKBError(f'--then: "{variable.name}" has no value "{word}". {advice}')
+    raise OptionError(f'--then: "{variable.name}" has no value "{word}". {advice}')
 
 
 def _spellings(variable: Input, test: Is) -> list[str]:

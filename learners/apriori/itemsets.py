@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import show
 
@@ -111,9 +111,7 @@ class Miner:
             if trial._levels(higher * scale, _MOST_CANDIDATES // 4) is None:
                 break
             advice = f"--min-support {show(higher)} works, and so may a lower --max-conditions."
-        raise FuzzyKBError(
-            f"a support of {show(support)} gives too many itemsets to hold in memory. {advice}"
-        )
+        raise LimitError(f"a support of {show(support)} gives too many itemsets to hold in memory. {advice}")
 
     def _levels(self, support: float, allowance: int) -> list[Level] | None:
         itemsets: Integers = np.arange(len(self.owners))[:, None]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.aci.method import class_shares
 from fuzzykb.learners.apriori.association_rules import rules_from
 from fuzzykb.learners.apriori.itemsets import Miner, Tally
@@ -96,7 +96,7 @@ def fit(task: Task, options: Options) -> RuleBase:
         rules = mine_class(candidates, known * offered[label, :, None], members[label], weights, options)
         mined[label] = screen.passed(rules, label, known, as_run)
     if not any(map(len, mined.values())):
-        raise FuzzyKBError("no frequent rule tells the classes apart. Lower --min-support.")
+        raise LearningError("no frequent rule tells the classes apart. Lower --min-support.")
     chooser, pool = WinnerSet(y, weights, task.classes, most_rules), []
     for turn in range(_ROUNDS):
         attention = weights * chooser.doubt()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.engine.trace import rule_firings
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.learners.card.bands import Banding, choose_bands
 from fuzzykb.learners.card.items import Item, items_of
@@ -51,7 +51,7 @@ def make_card(model: RuleBase, patients: Floats) -> Rounded:
     weights = np.sqrt(chances * (1 - chances))
     items = [item for item in items_of(model, scale, patients, weights) if np.ptp(item.options[-1].levels)]
     if not items:
-        raise FuzzyKBError("no rule of this file tells patients apart, so there is nothing to put on a card.")
+        raise RulesError("no rule of this file tells patients apart, so there is nothing to put on a card.")
     for share in _NEAR_ENOUGH:
         unit, bands = choose_bands([item.options for item in items], share * float(exact.var()))
         chosen = [(item, own) for item, own in zip(items, bands, strict=True) if own.points(unit).any()]
@@ -94,7 +94,7 @@ def _expected_auc(scores: Floats, risks: Floats) -> float:
 def require_scale(model: RuleBase) -> RiskScale:
     scale = risk_scale(model)
     if scale is None or scale.output.reasoning != Reasoning.POINTS or scale.output.origin:
-        raise FuzzyKBError(
+        raise RulesError(
             'a card is made from a scorecard: two classes "by points doubling odds every 10", or a time to an event.'
         )
     return scale
@@ -129,7 +129,7 @@ def _risks(model: RuleBase, scale: RiskScale, points: Floats) -> dict[Output, Fl
         let = model.variables[baseline.variable] if isinstance(baseline, Ref) else None
         baseline = let.formula if isinstance(let, Let) else baseline
         if not (isinstance(baseline, Number) and 0 < baseline.value < 1):
-            raise FuzzyKBError(f"a card needs one number between 0 and 1 as the baseline of {risk.name}.")
+            raise RulesError(f"a card needs one number between 0 and 1 as the baseline of {risk.name}.")
         found[risk] = -np.expm1(math.log1p(-baseline.value) * ratios)
     return found
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.engine.trace import formula_values, rule_firings
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.learners.card.bands import Banding, bandings, round_cuts
 from fuzzykb.learners.card.patients import is_whole
 from fuzzykb.model import (
@@ -69,7 +69,7 @@ def items_of(model: RuleBase, scale: RiskScale, patients: Floats, weights: Float
         if any(own.formula for own in rule.conclusions) or any(
             isinstance(model.variables[n], Output) for n in names
         ):
-            raise FuzzyKBError(
+            raise RulesError(
                 f"rule {rule.name} rests on a formula's points or on another output, so it fits no card."
             )
         subject = model.variables[names[0]] if len(names) == 1 else None
@@ -156,6 +156,6 @@ def _crisp(part: Condition, rule: Rule, model: RuleBase, scale: RiskScale) -> li
                 Compare(Ref(name), sign, Number(float(probes[at + 1])))
                 for at, sign in zip(changes, signs, strict=True)
             ]
-    raise FuzzyKBError(
+    raise RulesError(
         f'rule {rule.name} has no plain limits to put on a card. Join its terms with "and" alone.'
     )

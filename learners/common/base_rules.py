@@ -8,7 +8,7 @@ import pandas as pd
 
 from fuzzykb.engine import Engine
 from fuzzykb.engine.trace import firing_bounds, formula_values, known
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language import Source
 from fuzzykb.model import Condition, Input, Let, Output, Reasoning, Rule, RuleBase, Status, Variable
@@ -90,7 +90,7 @@ class BaseRules:
         """The file with learned rules in place of those that aren't locked, and any terms that they need."""
         unlocked = [rule for rule in self.rules if not rule.locked]
         if shared := [r.name for r in unlocked if any(c.output != self.output.name for c in r.conclusions)]:
-            raise FuzzyKBError(
+            raise RulesError(
                 f"rule {listed(shared)} has other outputs too, so it can't be replaced. Lock or split it."
             )
         used = {name for rule in learned.rules for name in variables_in(rule.condition)}
@@ -116,13 +116,13 @@ def consult(
         rows, y = rows[kept], y[kept]
     output = model.outputs[at]
     if output.origin:
-        raise FuzzyKBError(f"{output.name} is decided in a file that this one uses. Learn from that file.")
+        raise RulesError(f"{output.name} is decided in a file that this one uses. Learn from that file.")
     statuses = Engine(model).run(read_inputs(frame.iloc[rows], model.inputs), len(rows))[at].status
     if outside := int((statuses == Status.NOT_APPLICABLE).sum()):
         notes.append(f'Left out {counted(outside, "row")} for which "applies when" is false.')
         rows, y = rows[statuses != Status.NOT_APPLICABLE], y[statuses != Status.NOT_APPLICABLE]
     if len(np.unique(y)) < max(2, len(output.categories)):
-        raise FuzzyKBError(
+        raise RulesError(
             f"the table must hold {'every class' if output.categories else 'two values'} of {output.name}."
         )
     columns = read_inputs(frame.iloc[rows], model.inputs)
@@ -131,7 +131,7 @@ def consult(
         notes.append(f'Replacing the rules that are not marked "locked": {listed(replaced)}.')
     offered = _offered(expert, [column, *(find_column(frame, name) for name in options.ignore)], notes)
     if not offered and not refit:
-        raise FuzzyKBError(f"{source.name} has no input that varies in this table.")
+        raise RulesError(f"{source.name} has no input that varies in this table.", file=source.name)
     values = np.array([values for _, values in offered]).reshape(-1, len(rows))
     read = {name_key(variable.name) for variable in model.inputs} | {name_key(column)}
     prints = fingerprint(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError, OptionError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Output
@@ -27,11 +27,11 @@ def with_directions(output: Output, task: Task, rises: Sequence[str], falls: Seq
             if at >= len(inputs):
                 continue
             if task.classes > 2 or len(inputs[at].categories) > 2:
-                raise FuzzyKBError(
+                raise LearningError(
                     f'risk can only rise or fall with "{name}" if it and the target have an order.'
                 )
             if inputs[at].name in found[-direction]:
-                raise FuzzyKBError(f'risk can\'t both rise and fall with "{name}".')
+                raise OptionError(f'risk can\'t both rise and fall with "{name}".')
             found[direction].append(inputs[at].name)
     if task.classes and (rises or falls):
         at = positive_class(output, np.bincount(task.data.y, task.weights, task.classes).tolist())

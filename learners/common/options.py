@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model import Label
 from fuzzykb.model.names import show, suggest
 
@@ -66,7 +66,7 @@ def make_options(options: Any, method: str, given: Mapping[str, Any]) -> Any:
     specs, checked = specs_of(options), {}
     for name, value in given.items():
         if name not in specs:
-            raise FuzzyKBError(f"{method} has no option {name}. {suggest(name, specs, 'Its options are')}")
+            raise OptionError(f"{method} has no option {name}. {suggest(name, specs, 'Its options are')}")
         if value is not None:
             checked[name] = _checked(name, value, specs[name][0])
     if checked.get("as_published"):
@@ -81,11 +81,11 @@ def _checked(name: str, value: Any, spec: Spec) -> Any:
         return (value,) if isinstance(value, str) else tuple(value)
     if spec.kind is bool:
         if value not in (True, False):
-            raise FuzzyKBError(f"{name} must be True or False, not {value!r}.")
+            raise OptionError(f"{name} must be True or False, not {value!r}.")
         return bool(value)
     is_number = isinstance(value, Integral if spec.kind is int else Real)
     if not (is_number and spec.least <= float(value) <= spec.most):
         noun = "a whole number" if spec.kind is int else "a number"
         upper = "or more" if spec.most == math.inf else f"to {show(spec.most)}"
-        raise FuzzyKBError(f"{name} must be {noun}, {show(spec.least)} {upper}, not {value!r}.")
+        raise OptionError(f"{name} must be {noun}, {show(spec.least)} {upper}, not {value!r}.")
     return spec.kind(value)

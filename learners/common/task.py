@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.design import Design
 from fuzzykb.learners.common.floors import heads_of
@@ -95,13 +95,13 @@ class Task:
     def require_rule_for_each_class(self, most_rules: int) -> None:
         if most_rules < self.classes:
             name = self.data.target.name
-            raise FuzzyKBError(f'"{name}" has {self.classes} classes, so --max-rules must be at least that.')
+            raise LearningError(f'"{name}" has {self.classes} classes, so --max-rules must be at least that.')
 
     def rules_left(self, most_rules: int, least: int) -> int:
         """How many rules may be learned beside the locked ones."""
         locked = sum(rule.locked for rule in self.expert.rules) if self.expert else 0
         if locked and most_rules - locked < least:
-            raise FuzzyKBError(f"beside the {locked} locked, --max-rules must be at least {locked + least}.")
+            raise LearningError(f"beside the {locked} locked, --max-rules must be at least {locked + least}.")
         return most_rules - locked
 
     def output(self, reasoning: Reasoning) -> Output:

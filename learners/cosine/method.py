@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.learners.common.assembly import ClassRule, assemble
 from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.task import Task
@@ -171,7 +171,7 @@ def _check(task: Task, options: Options) -> None:
     task.require_rule_for_each_class(options.max_rules or task.classes)
     if options.classifier and task.classes > 2:
         name = task.data.target.name
-        raise FuzzyKBError(f'--classifier is for two classes, and "{name}" has {task.classes}.')
+        raise OptionError(f'--classifier is for two classes, and "{name}" has {task.classes}.')
     if options.extremes and options.extremes < _FEWEST_EXTREMES:
         task.notes.append(f"With extremes {options.extremes}, the formula may give away a patient's record.")
     elif options.as_published:

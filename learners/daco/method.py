@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.aci.method import class_shares
 from fuzzykb.learners.common.assembly import ClassRule, assemble
 from fuzzykb.learners.common.candidates import Candidates, Degrees, firings
@@ -134,7 +134,7 @@ def wrapper(task: Task, options: Options) -> Callable[[Bools], Trial]:
 def fit(task: Task, options: Options) -> RuleBase:
     miner = ListMiner(task, options)
     if (rules := miner.best_list(miner.judge, progress=task.progress)) is None:
-        raise FuzzyKBError(f"no condition covers {options.min_cases} patients. Lower --min-cases.")
+        raise LearningError(f"no condition covers {options.min_cases} patients. Lower --min-cases.")
     judge = miner.judge
     labels = judge.decided(rules).argmax(axis=1)
     for label in np.setdiff1d(np.arange(task.classes), labels).tolist() if options.cost_ratio is None else []:

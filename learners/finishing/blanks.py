@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, LearningError
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS, heads_of, patients_among, share_words
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Category, Choice, Input, Is, IsMissing, Let, Number, Ref, RuleBase
@@ -33,7 +33,7 @@ def blank_columns(table: Dataset, names: Sequence[str]) -> list[int]:
     for name in names:
         if name_key(name) not in places:
             advice = suggest(name, [variable.name for variable in table.inputs], "The inputs are")
-            raise FuzzyKBError(
+            raise ColumnError(
                 f'"{name}" is not among the inputs, so its blanks can\'t be learned from. {advice}'
             )
     return list(dict.fromkeys(places[name_key(name)] for name in names))
@@ -46,7 +46,7 @@ def with_blank_flags(task: Task, names: Sequence[str]) -> tuple[Task, dict[str, 
     for at in blank_columns(task.data, names):
         variable, gaps = task.data.inputs[at], np.isnan(task.data.values[at])
         if task.expert and variable not in task.expert.model.inputs:
-            raise FuzzyKBError(f'"{variable.name}" is a formula. Only an input can be blank.')
+            raise LearningError(f'"{variable.name}" is a formula. Only an input can be blank.')
         if min(patients_among(side, task.data.patients) for side in (gaps, ~gaps)) < FEWEST_PATIENTS:
             task.notes.append(
                 f"{variable.name} has too few blank or filled cells to learn from which are blank."

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError, OptionError
 from fuzzykb.learners import Method
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.finishing.blanks import blank_notes, with_blank_flags, with_missing_tests
@@ -26,7 +26,7 @@ def fit_safely(method: Method, task: Task, options: Any, table: Dataset) -> Rule
     """`table` has every input, where `task` may have only those that a selector kept."""
     asks_threshold = (options.cost_ratio, getattr(options, "sensitivity", None)) != (None, None)
     if not task.classes and (asks_threshold or options.positive is not None):
-        raise FuzzyKBError(
+        raise LearningError(
             f'"{table.target.name}" is a number, so it has no positive class and no threshold.'
         )
     sizes = [float(task.weights[task.data.y == task.data.target.position(c)].sum()) for c in task.declared]
@@ -58,7 +58,7 @@ def _positive(task: Task) -> int:
 def _weighted(task: Task, options: Any) -> Task:
     """Without probabilities there is no threshold, so each positive patient counts as many as the cost ratio."""
     if options.balanced:
-        raise FuzzyKBError("give either --balanced or a cost ratio, since each weighs the classes.")
+        raise OptionError("give either --balanced or a cost ratio, since each weighs the classes.")
     if options.cost_ratio == 1:
         return task
     at = _positive(task)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.scorecard.cards import DOUBLING
@@ -29,14 +29,14 @@ def without_small_classes(task: Task) -> Task | None:
     problem = f"{subject} under {floor} patients, which is too few to learn"
     if is_kept.sum() < 2:
         if task.expert:
-            raise FuzzyKBError(f"{problem}, and rules need two classes. Add patients, or merge classes.")
+            raise LearningError(f"{problem}, and rules need two classes. Add patients, or merge classes.")
         task.notes.append(
             f"Of {data.target.name}, {problem}. So no rule was learned, and the file gives everyone the commonest "
             "class: it can rule nothing out. Add patients, or merge classes."
         )
         return None
     if task.positive in small:
-        raise FuzzyKBError(f"{problem}, so {show(task.positive)} can't be the positive class.")
+        raise LearningError(f"{problem}, so {show(task.positive)} can't be the positive class.")
     task.notes.append(
         f"Of {data.target.name}, {problem}. The learned rules give such patients another class."
     )

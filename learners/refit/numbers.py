@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from fuzzykb.engine.trace import Tracer
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.learners.aci.method import certainty, class_shares
 from fuzzykb.learners.common.additive import Additive
 from fuzzykb.learners.common.base_rules import BaseRules
@@ -33,9 +33,7 @@ def refit(task: Task, expert: BaseRules) -> RuleBase:
     output = expert.output
     ways = {Reasoning.SINGLE_WINNER: _certainties, Reasoning.POINTS: _points, Reasoning.SUGENO: _coefficients}
     if output.reasoning not in ways:
-        raise FuzzyKBError(
-            f'{output.name} is decided "by {output.reasoning}", which has no numbers to refit.'
-        )
+        raise RulesError(f'{output.name} is decided "by {output.reasoning}", which has no numbers to refit.')
     return _refitted(task, expert, ways[output.reasoning])
 
 
@@ -55,7 +53,7 @@ def _refitted(task: Task, expert: BaseRules, way: Way) -> RuleBase:
     if output.reasoning == Reasoning.POINTS:  # a formula's worth of points has no number to change
         free = [place for place in free if not place[1].formula]
     if not free:
-        raise FuzzyKBError(f"{output.name} has no rule that isn't locked, so there is nothing to refit.")
+        raise RulesError(f"{output.name} has no rule that isn't locked, so there is nothing to refit.")
     found = dict(zip(free, way(task, expert, every, free), strict=True))
     changed = {
         rule.name: replace(rule, conclusions=tuple(found.get((at, c), c) for c in rule.conclusions))
@@ -112,7 +110,7 @@ def _note_held(task: Task, expert: BaseRules, place: Place) -> None:
 def _points(task: Task, expert: BaseRules, every: list[Place], free: list[Place]) -> Iterator[Conclusion]:
     output, y = expert.output, task.data.y
     if output.categories and output.doubling is None:
-        raise FuzzyKBError(
+        raise RulesError(
             f'points have no scale to be refitted on. Give {output.name} "doubling odds every 10".'
         )
     width, unit = max(1, task.classes), output.doubling / math.log(2) if output.doubling else float(y.std())
@@ -209,9 +207,7 @@ def _coefficients(
     parts = _weighted_values(expert, [place[0] for place, _, _ in terms], units)
     usable = ~np.isnan(parts).any(axis=0)
     if not usable.any() or not any(movable):
-        raise FuzzyKBError(
-            f"no patient has a value for {expert.output.name} that a coefficient could change."
-        )
+        raise RulesError(f"no patient has a value for {expert.output.name} that a coefficient could change.")
     parts, y, weights = parts[:, usable], task.data.y[usable], task.weights[usable] / task.weights.mean()
     values = np.array(
         [_coefficient(term) if moves else 1.0 for (_, _, term), moves in zip(terms, movable, strict=True)]

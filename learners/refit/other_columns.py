@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.names import listed, name_key
 from fuzzykb.tables import TableOptions, find_column, prepare
@@ -42,7 +42,7 @@ def require_other_columns(frame: pd.DataFrame, options: TableOptions, others: li
     if flags := [
         f"--{name.replace('_', '-')}" for name in (*given, *["drop_repeats"] * options.drop_repeats)
     ]:
-        raise FuzzyKBError(f"the file already says how to read the table, so {listed(flags)} can't apply.")
+        raise LearningError(f"the file already says how to read the table, so {listed(flags)} can't apply.")
 
 
 def declared(

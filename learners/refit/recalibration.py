@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzykb.engine import Engine
-from fuzzykb.errors import FuzzyKBError, RulesError
+from fuzzykb.errors import LearningError, RulesError
 from fuzzykb.learners.common.additive import Additive
 from fuzzykb.learners.common.base_rules import BaseRules
 from fuzzykb.learners.common.task import Progress, Task
@@ -59,7 +59,7 @@ def _best_scores(expert: BaseRules, task: Task) -> tuple[Floats, Bools]:
     answered = (outcome.answer >= 0) & ~np.isnan(outcome.scores).any(axis=0)
     if 2 * answered.sum() < len(answered):
         detail = outcome.result(int(answered.argmin())).detail
-        raise FuzzyKBError(f"the rules can't score most of this table's rows, even with guesses: {detail}.")
+        raise LearningError(f"the rules can't score most of this table's rows, even with guesses: {detail}.")
     if guessed := int((outcome.status == Status.GUESSED).sum()):
         task.notes.append(f"Used a guess for {counted(guessed, 'row')} that the rules don't answer.")
     if not answered.all():
@@ -79,7 +79,7 @@ def _for_hazards(task: Task, expert: BaseRules, scores: Floats, answered: Bools,
 
 def _doubling(task: Task, at_slope_one: float, slope: float, error: float, what: str) -> float:
     if not slope > _CLEAR_SLOPE * error:
-        raise FuzzyKBError(
+        raise LearningError(
             "in this table, more points don't clearly mean more risk, so no slope can be fitted."
         )
     doubling = float(f"{at_slope_one / slope:.3g}")
@@ -99,12 +99,12 @@ def _for_points(task: Task, expert: BaseRules, scores: Floats, answered: Bools, 
             'the output the two classes "by points doubling odds every 1", and recalibrate with --slope.'
         )
     if output.reasoning != Reasoning.POINTS or (output.categories and not output.doubling):
-        raise FuzzyKBError(
+        raise LearningError(
             f'only points have a baseline to move, and classes need "doubling odds every 10" too. {output.name} '
             "lacks them. --refit estimates every rule's number again."
         )
     if slope and task.classes != 2:
-        raise FuzzyKBError("a slope is fitted only for two classes, or for a time to an event.")
+        raise LearningError("a slope is fitted only for two classes, or for a time to an event.")
     if not output.doubling:
         shift = float(f"{np.average(y - scores[0], weights=weights):.3g}")
         return _with_shifts(expert.model, output, [shift])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError, LearningError
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.scorecard.constraints import ShapeConstraints
 from fuzzykb.learners.scorecard.ramps import Part, Premise
@@ -20,14 +20,14 @@ def forced_inputs(task: Task, names: Sequence[str]) -> list[int]:
     locked = {name_key(name) for condition in conditions for name in variables_in(condition)}
     for name in names:
         if name_key(name) in locked:
-            raise FuzzyKBError(f'a locked rule sets the points of "{name}". Unlock it to have them fitted.')
+            raise LearningError(f'a locked rule sets the points of "{name}". Unlock it to have them fitted.')
         if name_key(name) in map(name_key, task.dropped):
-            raise FuzzyKBError(
+            raise LearningError(
                 f'the selector dropped "{name}", so it can\'t be forced in. Leave out --select.'
             )
         if name_key(name) not in places:
             advice = suggest(name, [variable.name for variable in task.data.inputs], "The inputs are")
-            raise FuzzyKBError(f'"{name}" is not among the inputs, so it can\'t be forced in. {advice}')
+            raise ColumnError(f'"{name}" is not among the inputs, so it can\'t be forced in. {advice}')
     return sorted({places[name_key(name)] for name in names})
 
 
@@ -42,10 +42,10 @@ def forced_premises(constraints: ShapeConstraints, owners: Integers) -> tuple[Pr
         if len(variable.categories) > 2:
             usable[np.nansum(rows, axis=1).argmax()] = False
         if not usable.any():
-            raise FuzzyKBError(f'too few patients differ in "{variable.name}" for it to be given points.')
+            raise LearningError(f'too few patients differ in "{variable.name}" for it to be given points.')
         found += [(Part(test),) for test, is_usable in zip(tests, usable, strict=True) if is_usable]
     if len(found) > constraints.most_premises:
-        raise FuzzyKBError(
+        raise LearningError(
             f"the forced inputs need {len(found)} rules, which is {len(found) - constraints.most_premises} more "
             "than there is room for. Raise --max-rules."
         )

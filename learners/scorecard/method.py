@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.common.additive import Additive
 from fuzzykb.learners.common.candidates import Degrees
 from fuzzykb.learners.common.directions import with_directions
@@ -52,7 +52,7 @@ def _for_number(task: Task, options: Options, output: Output) -> RuleBase:
     spread = math.sqrt(np.average((y - mean) ** 2, weights=task.weights))
     per_unit = points_per_unit(spread)
     if task.expert and per_unit > 10:
-        raise FuzzyKBError(f"{output.name} varies too little for whole points. Give it a smaller unit.")
+        raise LearningError(f"{output.name} varies too little for whole points. Give it a smaller unit.")
     per_unit = 1.0 if task.expert else per_unit
     plain = Additive(((y - mean) / spread)[None], task.weights, True, 1.0, locked_points(task) / spread)
     search = _select(task, options, output, plain, np.zeros(1, np.intp))
@@ -65,7 +65,7 @@ def _for_classes(task: Task, options: Options, output: Output) -> RuleBase:
     positive = positive_class(output, np.bincount(y, task.weights, task.classes).tolist())
     labels = np.array([positive] if task.classes == 2 else range(task.classes))
     if task.expert and not output.doubling:
-        raise FuzzyKBError(
+        raise LearningError(
             f'scorecard needs a scale for its points. Give {output.name} "doubling odds every 10".'
         )
     output = replace(output, doubling=output.doubling or DOUBLING)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.finishing.overlooked import MOST_OUTRANKED, is_rarer, overlooked_classes
 from fuzzykb.model import Output
@@ -28,7 +28,7 @@ def with_threshold(
     """
     y, weights = task.data.y, task.weights
     if sensitivity is not None and cost_ratio is not None:
-        raise FuzzyKBError("give either a sensitivity or a cost ratio, since each sets the threshold.")
+        raise OptionError("give either a sensitivity or a cost ratio, since each sets the threshold.")
     if cost_ratio == 1:
         return replace(output, threshold=None, head_starts=())
     at, reason = positive, ""

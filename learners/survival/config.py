@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from fuzzykb.engine.trace import firing_bounds, known
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.graph import RuleGraph
 from fuzzykb.language import write_model
 from fuzzykb.learners import DEFAULT_METHOD
@@ -74,7 +74,7 @@ class SurvivalConfig(LearnerConfig):
     ) -> tuple[str, list[str]]:
         options, doubling = self.scorecard_options(), scale_of(expert.model).doubling or DOUBLING
         if expert.output.reasoning != Reasoning.POINTS:
-            raise FuzzyKBError(
+            raise LearningError(
                 f'{expert.output.name} is not decided "by points". --recalibrate can give it a risk.'
             )
         if expert.output.and_operator != AND_OPERATORS[0]:
@@ -107,12 +107,12 @@ class SurvivalConfig(LearnerConfig):
     def scorecard_options(self) -> Options:
         if name_key(self.method) != DEFAULT_METHOD or self.select:
             name = self.select or self.method
-            raise FuzzyKBError(
+            raise LearningError(
                 f"{name} can't learn a time to an event. Only {DEFAULT_METHOD} can, by itself."
             )
         options: Options = self.options_for(Options)
         if (options.positive, options.cost_ratio, options.sensitivity) != (None, None, None):
-            raise FuzzyKBError(
+            raise LearningError(
                 "a risk by a horizon is a number, so it has no positive class and no threshold."
             )
         return options

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LearningError
 from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.learners.scorecard.thresholds import round_probability
 from fuzzykb.learners.survival.cox import baseline_risks
@@ -47,18 +47,18 @@ def require_support(follow_up: FollowUp, patients: Integers | None) -> None:
     floor, unit = patient_floor(int(whose.max()) + 1), f" {follow_up.event.unit or ''}".rstrip()
     scale = f"in{unit}" if unit else "in the unit of the table's times"
     if np.count_nonzero(np.bincount(whose, follow_up.happened)) < floor:
-        raise FuzzyKBError(f"under {floor} patients have the event, which is too few.")
+        raise LearningError(f"under {floor} patients have the event, which is too few.")
     longest = np.zeros(int(whose.max()) + 1)
     np.maximum.at(longest, whose, follow_up.times)
     limit = float(np.partition(longest, -floor)[-floor])
     for horizon in follow_up.horizons:
         if horizon > limit:
-            raise FuzzyKBError(
+            raise LearningError(
                 f"a horizon of {show(horizon)}{unit} is beyond the follow-up: under {floor} patients were followed "
                 f"that long. Choose one up to {show(round_down(limit, round_step(limit / 30)))}, {scale}."
             )
         if np.count_nonzero(np.bincount(whose, follow_up.by(horizon))) < floor:
-            raise FuzzyKBError(
+            raise LearningError(
                 f"under {floor} patients have the event by a horizon of {show(horizon)}{unit}, which is too few. "
                 f"Choose a later one, {scale}."
             )
@@ -69,12 +69,12 @@ def scale_of(model: RuleBase) -> Scale:
     if timed := timed_outputs(model.outputs):
         if scale := risk_scale(model):
             return Scale(*scale)
-        raise FuzzyKBError(
+        raise LearningError(
             f"{timed[0].name} is not of the form 1 - (1 - baseline_risk) ^ 2 ^ (score / 10), with one score for "
             "every horizon, so it has no baseline to fit. For a card, start from its scorecard."
         )
     if (total := main_number(model.outputs)) is None:
-        raise FuzzyKBError(
+        raise LearningError(
             "a time to an event needs a file with a numeric score, such as output score by points."
         )
     return Scale(total, None)
