@@ -90,6 +90,7 @@ def _field_table(variable: Input) -> dict[str, Any]:
     return {
         "label": label_of(variable),
         "cells": [category.label for category in variable.categories] or None,
+        "units": list(_offered_units(variable)),
         "conversions": list(_offered_units(variable).values()),
         "problems": [describe(variable, state) if state.invalid else None for state in State],
         "assumed": None if variable.assume is None else _assumed_words(variable),

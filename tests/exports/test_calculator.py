@@ -86,6 +86,53 @@ def test_a_unit_can_be_chosen_and_a_wrong_value_gives_no_answer(calculator, brow
     assert "needs confirmation" not in browser.texts("#summary strong")
 
 
+def test_a_half_typed_number_gives_no_answer_and_turns_red_only_when_it_is_left(calculator, browser):
+    page = calculator("ada")
+    for keys in ("5,", "."):  # the second would otherwise mean that the test was not done
+        page.enter({"A1C": keys, "fasting_glucose": ""})
+        page.says("not finished", page.field("A1C"))
+        page.says("Check A1C")
+        browser.find(f"{page.field('A1C')} input").clear()
+    page.enter({"A1C": "1"})
+    page.says("Check A1C")
+    assert not browser.all("[aria-invalid=true]")
+    page.enter({"A1C": "1,5"})
+    page.says("needs confirmation")
+
+
+@pytest.mark.parametrize(("language", "own", "other"), [("de-DE", ",", "."), ("en-GB", ".", ",")])
+def test_three_decimals_are_read_after_the_phones_own_mark(calculator, browser, language, own, other):
+    speaks = f"() => Object.defineProperty(navigator, 'language', {{value: '{language}'}})"
+    script = browser.driver.script.add_preload_script(speaks)
+    page = calculator(fuzzykb.KnowledgeBase("input x range 0 to 5000\noutput y = 1000 * x"))
+    browser.driver.script.remove_preload_script(script["script"])
+    page.enter({"x": f"1{own}025"})
+    assert browser.texts("#summary strong") == ["1025"]
+    browser.find("#field-0 input").clear()
+    page.enter({"x": f"1{other}025"})
+    page.says(f"Type 1025, or 1{other}0250 if you mean decimals.", "#field-0")
+    assert browser.texts("#summary strong") == ["not known yet"]
+    page.enter({"x": "0"})
+    assert browser.texts("#summary strong") == ["1025"]
+
+
+def test_a_likelier_unit_is_named_and_the_chosen_one_stays_for_the_next_patient(calculator, browser):
+    page = calculator("kidney")
+    page.enter({"creatinine": 420})
+    page.says("Is it in µmol/L?", page.field("creatinine"))
+    browser.choose(f"{page.field('ACR')} select", "mg/mmol")
+    browser.click("[type=reset]")
+    page.says("4 missing")
+    page.enter({"ACR": 25})
+    page.says("That is 221 mg/g", page.field("ACR"))
+
+
+def test_the_summary_marks_an_answer_that_rests_on_an_assumed_value(calculator, browser):
+    known = ("age", "pregnant", "respiration", "SpO2", "breathing")
+    calculator("news2").enter({name: WARD_ROUND[name] for name in known})
+    assert browser.texts("#summary p")[:2] == ["NEWS2: could be 6 to 19", "Clinical risk: high (assumed)"]
+
+
 def test_it_works_by_keyboard_alone_and_every_control_has_a_name(calculator, browser):
     page = calculator("curb65")
     browser.press("TAB", "7", "0", "TAB", "TAB", "ARROW_RIGHT")

@@ -4,28 +4,67 @@ const form = document.getElementById("patient");
 // Lines of text that fit a sheet at the full size of type.
 const LINES_ON_A_SHEET = 47;
 
-function readField(field, at) {
-  const control = form.elements[`field-${at}`];
-  // A date that is half typed has no value, but is not blank.
-  if (control.validity?.badInput) return [NaN, UNREADABLE];
-  const cell = field.cells && control.value ? field.cells[control.value] : control.value || null;
-  const conversion = field.conversions[form.elements[`field-${at}-unit`]?.selectedIndex] ?? AS_IT_IS;
-  return readCell(INPUTS[at], cell, { conversion, missing: [] });
+// A number that stops at its sign or its decimal mark.
+const UNFINISHED = /^[<>=\u2264\u2265 ]*[+\-\u2212]?(\d*[.,])?$/;
+// Its mark could start the decimals, or part the thousands.
+const TWO_WAYS = /^([<>=\u2264\u2265 ]*[+\-]?[1-9]\d{0,2})([.,])(\d{3})$/;
+const USES_COMMA = new Intl.NumberFormat(navigator.language).format(1.5).includes(",");
+
+const controlOf = (at) => form.elements[`field-${at}`];
+const unitListOf = (at) => form.elements[`field-${at}-unit`];
+const readIn = (conversion, at, cell) => readCell(INPUTS[at], cell, { conversion: conversion ?? AS_IT_IS, missing: [] });
+
+/** Why a typed number can't be read yet, if that is so. The phone's own decimal mark is never in doubt. */
+function doubtAbout(text) {
+  if (text && UNFINISHED.test(text)) return "This number is not finished.";
+  const [, whole, mark, rest] = TWO_WAYS.exec(text) ?? [];
+  if (mark !== (USES_COMMA ? "." : ",")) return null;
+  return `Type ${whole}${rest}, or ${whole}${mark}${rest}0 if you mean decimals.`;
 }
 
-function showNote(field, at, [value, state]) {
+function readField(field, at) {
+  const control = controlOf(at);
+  if (field.cells) return { reading: readIn(null, at, control.value ? field.cells[control.value] : null) };
+  const text = tidy(control.value);
+  // A date that is half typed has no value, but is not blank.
+  const doubt = control.validity.badInput ? "This date is not finished." : doubtAbout(text);
+  if (doubt) return { reading: [NaN, UNREADABLE], doubt };
+  const cell = text.replace(TWO_WAYS, "$1.$3");
+  return { reading: readIn(field.conversions[unitListOf(at)?.selectedIndex], at, cell), cell };
+}
+
+function problemText(field, at, { reading: [, state], doubt, cell }) {
+  if (doubt || !field.problems[state]) return doubt;
+  const fitting = field.units.filter((_, own) => readIn(field.conversions[own], at, cell)[1] <= AT_MOST);
+  return `This ${field.problems[state]}.${fitting.length === 1 ? ` Is it in ${fitting[0]}?` : ""}`;
+}
+
+/** The 1 of 120 is no mistake. It gives no answer, but nothing turns red until the field is left. */
+function isBeingTyped(at, { reading: [, state], cell }) {
+  const control = controlOf(at);
+  if (document.activeElement !== control) return false;
+  const conversion = FIELDS[at].conversions[unitListOf(at)?.selectedIndex] ?? AS_IT_IS;
+  const isTooSmall = state === OUT_OF_RANGE && /^\d/.test(cell) && converted(parseNumber(cell), conversion) < INPUTS[at].low;
+  return isTooSmall || UNFINISHED.test(control.value.trim());
+}
+
+function showNote(field, at, entry) {
   const note = document.getElementById(`field-${at}-note`);
   if (!note) return;
-  const problem = field.problems[state];
-  const isConverted = state === KNOWN && form.elements[`field-${at}-unit`]?.selectedIndex > 0;
-  const isCode = state === INPUTS[at].empty && form.elements[`field-${at}`].value.trim();
+  const [value, state] = entry.reading;
+  const problem = !isBeingTyped(at, entry) && problemText(field, at, entry);
   let text = note.dataset.hint;
-  if (problem) text = `This ${problem}.`;
-  else if (isConverted) text = `That is ${withUnit(numberText(value), INPUTS[at].unit)}.`;
-  else if (isCode) text = "This counts as missing.";
+  if (problem) text = problem;
+  else if (state === KNOWN && unitListOf(at)?.selectedIndex > 0) text = `That is ${withUnit(numberText(value), INPUTS[at].unit)}.`;
+  else if (state === INPUTS[at].empty && entry.cell) text = "This counts as missing.";
   if (note.textContent !== text) note.textContent = text;
   note.classList.toggle("problem", Boolean(problem));
-  form.elements[`field-${at}`].setAttribute("aria-invalid", Boolean(problem));
+  controlOf(at).setAttribute("aria-invalid", Boolean(problem));
+}
+
+/** The next patient's results come from the same laboratory, and many a number is valid in either unit. */
+function keepUnits() {
+  for (const option of form.querySelectorAll(".unit option")) option.defaultSelected = option.selected;
 }
 
 /** A printed layout can't be measured beforehand, so its lines are estimated. */
@@ -40,8 +79,9 @@ function fitOneSheet() {
 function update() {
   const [banner, result] = ["summary", "result"].map((id) => document.getElementById(id));
   try {
-    const readings = FIELDS.map(readField);
-    readings.forEach((reading, at) => showNote(FIELDS[at], at, reading));
+    const entries = FIELDS.map(readField);
+    entries.forEach((entry, at) => showNote(FIELDS[at], at, entry));
+    const readings = entries.map((entry) => entry.reading);
     const patient = assess({ values: readings.map(([value]) => value), states: readings.map(([, state]) => state) });
     const { tone, parts } = summary(patient);
     banner.className = tone;
@@ -59,9 +99,12 @@ function update() {
 
 form.addEventListener("input", update);
 form.addEventListener("change", update);
-form.addEventListener("focusout", (event) => event.target.type === "date" && update());
+form.addEventListener("focusout", () => setTimeout(update));
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("reset", () => setTimeout(update));
+form.addEventListener("reset", () => {
+  keepUnits();
+  setTimeout(update);
+});
 document.getElementById("print").addEventListener("click", () => print());
 // A page that the browser brings back may show the next patient the last one's values.
 addEventListener("pageshow", (event) => event.persisted && form.reset());

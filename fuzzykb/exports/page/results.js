@@ -60,9 +60,9 @@ function chanceText({ givesProbabilities, risk, scores, classes, chosen, status 
 
 const toneOf = (answer) => (answer.isAnswered ? (answer.chosen?.urgency ?? "") : "open");
 
-function headline(answer, patient) {
+function headline(answer, patient, mark) {
   const lead = answer.event ? `${answer.event}${answer.isAnswered ? " is" : ":"} ` : `${answer.label}: `;
-  return element("p", "", lead, element("strong", "", answerText(answer, patient)));
+  return element("p", "", lead, element("strong", "", answerText(answer, patient)), mark);
 }
 
 /** Any risks, the score and the final answers. The steps between them are left to the tables. */
@@ -95,9 +95,10 @@ function summary(patient) {
   const { invalid, missing, assumed } = gaps(patient);
   const next = invalid.length ? `Check ${listed(invalid)}` : missing.length ? `${missing.length} missing: ${missing.join(", ")}` : assumed.join("; ");
   const chance = chanceText(shown[shown.length - 1]);
+  const marked = (answer) => headline(answer, patient, answer.status === "assumed" && " (assumed)");
   return {
     tone: URGENCIES.find((tone) => shown.some((answer) => toneOf(answer) === tone)) ?? "",
-    parts: [...risksFirst(shown.slice(-3)).map((answer) => headline(answer, patient)), chance && element("p", "", chance), next && element("p", "muted", next)].filter(Boolean),
+    parts: [...risksFirst(shown.slice(-3)).map(marked), chance && element("p", "", chance), next && element("p", "muted", next)].filter(Boolean),
   };
 }
 
