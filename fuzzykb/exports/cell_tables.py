@@ -8,14 +8,18 @@ from fuzzykb.exports.spellings import category_keys, category_spellings, unit_sp
 from fuzzykb.model import Input, cells, dates, quantities
 from fuzzykb.model.cells import MARKERS, CellReader, State
 from fuzzykb.model.names import name_key
+from fuzzykb.tables.matching import pairs
 from fuzzykb.units import unit_of
 
 
 def input_table(variable: Input) -> dict[str, Any]:
     reader = CellReader(variable)
+    half = pairs.split_half_name(variable.name)
     return {
         "name": variable.name,
         "key": name_key(variable.name),
+        "side": None if variable.categories else pairs.side_of(variable),
+        "pairKey": half and half[0],
         "low": variable.bounds[0],
         "high": variable.bounds[1],
         "empty": int(reader.empty),
@@ -39,6 +43,7 @@ def cell_syntax() -> dict[str, Any]:
         "groupedByPoints": _pattern(cells._GROUPED[","]),
         "longest": quantities._LONGEST,
         "quantity": _pattern(quantities._QUANTITY),
+        "pair": _pattern(pairs._PAIR),
         "flagged": _pattern(quantities._FLAGGED),
         "largestLikelyScale": quantities._LARGEST_LIKELY_SCALE,
     }

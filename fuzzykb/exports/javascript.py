@@ -13,6 +13,8 @@ _OPTIONS = (
     "{guess?: boolean, columns?: Record<string, string | null>, units?: Record<string, string>, "
     "missing?: Record<string, Cell | Cell[]>}"
 )
+# Any other name is likely to be misspelt.
+_NAMES_WITH_UNITS = "{[withUnit: `${string}]` | `${string})`]: Cell}"
 
 
 def module_text(rules: RuleFile, script: Script | None = None) -> str:
@@ -46,6 +48,8 @@ def declarations_text(rules: RuleFile) -> str:
         + "".join(f"export type {name} = {own};\n" for name, own in _types(rules).items())
         + "export const identity: Readonly<{title: string | null, version: string | null, hash: string}>;\n"
         + "export function predict(patient: Patient, options?: Options): Result;\n"
+        + "export function predict(patient: Record<string, Cell>, "
+        + 'options: Options & Required<Pick<Options, "columns">>): Result;\n'
     )
 
 
@@ -85,7 +89,7 @@ def _types(rules: RuleFile) -> dict[str, str]:
     return {
         "Cell": "number | string | boolean | Date | null | undefined",
         "Status": " | ".join(literal(status.word) for status in Status),
-        "Patient": _object_type(inputs, "?") + " & Record<string, Cell>",
+        "Patient": _object_type(inputs, "?") + " & " + _NAMES_WITH_UNITS,
         "Options": _OPTIONS,
         "Result": _object_type(results),
     }

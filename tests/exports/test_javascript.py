@@ -66,6 +66,18 @@ def test_options_and_units_in_names_apply():
     assert kb.predict_one(calls[0][0], **calls[0][1])["glucose_read"] == 200
 
 
+def test_one_value_may_give_two_inputs_as_a_blood_pressure_does():
+    kb, columns = fuzzykb.load("map"), {"systolic": "BP", "diastolic": "BP"}
+    cells = ["120/90", "16/8 kPa", "90/P", "N/A", None, "120/80/70"]
+    learned = fuzzykb.KnowledgeBase(
+        'input "BP systolic"\ninput "BP diastolic"\noutput gap = "BP systolic" - "BP diastolic"'
+    )
+    calls = [({"BP": cell}, {"columns": columns}) for cell in (*cells, 80)]
+    (*rows, lone), [named] = run_node([(kb, calls), (learned, [({"bp": "120/90"},)])])
+    assert rows == [nearly(kb.predict_one({"BP": cell}, columns=columns)) for cell in cells]
+    assert (rows[0]["score"], lone["score.status"], named["gap"]) == (100, "invalid", 30)
+
+
 def test_what_cannot_be_followed_is_an_error():
     calls = {
         '"glucos" is not an input': ({"glucos": 5}, {}),
