@@ -95,12 +95,16 @@ def _connection(dialect):
     return import_module("psycopg").connect(address, autocommit=True)
 
 
+def execute(dialect, text):
+    return _connection(dialect).execute(text)
+
+
 def query(dialect, text):
     """The names of a query's columns, and its rows."""
     if dialect == "spark":
         frame = _connection(dialect).sql(text)
         return frame.columns, list(map(tuple, frame.collect()))
-    cursor = _connection(dialect).execute(text)
+    cursor = execute(dialect, text)
     return [column[0] for column in cursor.description], cursor.fetchall()
 
 
@@ -135,6 +139,8 @@ def in_sql(dialect, kb, patients, types=None, **options):
     make_table(dialect, patients, types)
     names, rows = query(dialect, kb.export("sql", dialect=dialect, **options).text)
     own = 1 + len(patients[0])
+    if dialect == "sqlite":  # the table's own columns come last
+        names, *rows = ([*row[-own:], *row[:-own]] for row in (names, *rows))
     assert names[:own] == ["n", *patients[0]]
     assert sorted(row[0] for row in rows) == list(range(len(patients)))
     return [dict(zip(names[own:], row[own:], strict=True)) for row in sorted(rows, key=lambda row: row[0])]

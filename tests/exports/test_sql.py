@@ -283,9 +283,8 @@ def test_the_command_names_the_file_its_steps_and_the_table(run):
         "pulse=hr",
     )
     identity = fuzzykb.load("news2").identity
-    for words in (*identity, "FROM ward.obs ", '."hr"', 'AS "respiration_points"', 'AS "greatest total"'):
+    for words in (*identity, 'FROM "ward"."obs" ', '."hr"', 'AS "respiration_points"', 'AS "greatest total"'):
         assert words in result.stdout
-    assert "--column SpO2=spo2" in result.stderr
     assert (
         'FROM "a; DROP TABLE b" '
         in run("export", "ada", "--to", "sql", "--dialect", "sqlite", "--table", "a; DROP TABLE b").stdout

@@ -80,6 +80,43 @@ def test_times_may_be_timestamps_texts_with_zones_or_numbers(dialect, form):
     assert_same(dialect, fuzzykb.load("aki"), rows, types, **options)
 
 
+ELAPSED = "input x valid for 1 minutes\noutput seen = x"
+
+
+def found_after(dialect, pairs):
+    """For each pair of times: the status at the second, of a value that was measured at the first."""
+    rows = [
+        {"mrn": at, "taken": time, "x": x}
+        for at, pair in enumerate(pairs)
+        for time, x in zip(pair, (1, None), strict=True)
+    ]
+    found = in_sql(dialect, fuzzykb.KnowledgeBase(ELAPSED), rows, patient="mrn", time="taken")
+    return [row["status"] for row in found[1::2]]
+
+
+def test_each_spelling_of_a_time_means_the_same_instant(dialect):
+    zoned = ["2024-03-01T02:00+02:00", "2024-02-29 19:00:00-0500", "2024-03-01 05:30:00 +05:30"]
+    zoned += ["2024-02-29T20:30:00.000-03:30", "2024-03-01 01:00:00+01", "2024-03-01 00:00 UTC"]
+    plain = ["2024-03-01", "20240301", "2024/03/01 0:00", "2024-03-01T00:00:00.0004"]
+    for seconds, status in ("00", "ok"), ("00.001", "undetermined"):
+        later = f"2024-03-01T00:01:{seconds}"
+        pairs = [*((own, later + "Z") for own in zoned), *((own, later) for own in plain)]
+        assert found_after(dialect, pairs) == [status] * len(pairs)
+
+
+def test_a_time_that_could_be_misread_is_invalid_and_stops_no_other_patient(dialect):
+    rare = ["01-03-24", "2024-03-01 1:00:00 PM", "2024-03-01 13:00 EST", "2024-03-01 13:00Z", "2024-02-30"]
+    rare += [
+        "0000-00-00 00:00:00",
+        "9999-12-31",
+        "2024-03-01 25:00",
+        "2024-03-01 13:0",
+        "2024-03-01 13:00:00",
+    ]
+    statuses = found_after(dialect, [(own, "2024-03-01 13:00") for own in rare])
+    assert statuses == [*["invalid"] * 9, "ok"]
+
+
 def test_a_row_without_a_time_makes_its_patient_invalid_and_no_other(dialect):
     results = [
         ("a", "2024-03-01", 1.0),

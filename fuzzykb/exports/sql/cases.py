@@ -12,10 +12,12 @@ from fuzzykb.exports.sql.answering import ANSWERS, Stage, class_values
 from fuzzykb.exports.sql.chain import Chain
 from fuzzykb.exports.sql.histories import History, Measured
 from fuzzykb.exports.sql.operations import column, sql
+from fuzzykb.exports.sql.own_columns import TABLE
 from fuzzykb.exports.sql.reading import ColumnReader
 from fuzzykb.exports.sql.sources import Source
 from fuzzykb.exports.sql.steps import distinct_names
-from fuzzykb.exports.sql.tables import TABLE, add_read_cells
+from fuzzykb.exports.sql.tables import add_read_cells
+from fuzzykb.exports.sql.times import Moment
 from fuzzykb.exports.sql.trees import Tree, literal
 from fuzzykb.model import Expectation, Input, Label, Output, RuleBase
 from fuzzykb.model.cells import CellReader, State
@@ -47,10 +49,11 @@ def add_case_cells(chain: Chain, model: RuleBase) -> Stage:
         measured[variable.name] = Measured(cell, sql("{0} IS NOT NULL", bool, raw))
     cells = [own.cell for own in measured.values()]
     if any(case.history for case in model.cases):
-        history = History(*(column(builder, name, int, table=TABLE) for name in (_NUMBER, _TIME)))
+        patient, time = (column(builder, name, int, table=TABLE) for name in (_NUMBER, _TIME))
+        history = History(Moment(patient, time, is_placed=True, has_zone=False))
         cells = selected(
             column(builder, _HAS_HISTORY, bool, table=TABLE),
-            history.cells(model.inputs, measured, True),
+            history.cells(model.inputs, measured),
             cells,
         )
     source = exp.Select().from_(chain.table(_CASES, TABLE), copy=False)

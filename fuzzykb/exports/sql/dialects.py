@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 _NUMBER = "'^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]{1,3})?$'"
-_HAS_ZONE = "':[0-9.]+ ?(z|utc|[+-][0-9:]+)$'"
 
 _COMMON = {
     "add": "{0} + {1}",
@@ -74,7 +73,6 @@ _DUCKDB = {
     "as_number": "TRY_CAST({0} AS DOUBLE)",
     "is_boolean": "TYPEOF({0}) = 'BOOLEAN'",
     "unforeseeable": "RANDOM() < 2",
-    "milliseconds": "EPOCH_MS(TRY_CAST(CAST({0} AS VARCHAR) AS TIMESTAMP))",
     "pieces": "CAST(UNNEST(RANGE(CAST({0} AS BIGINT))) AS DOUBLE)",
 }
 _SPARK = {
@@ -86,10 +84,8 @@ _SPARK = {
     "is_boolean": "TYPEOF({0}) = 'boolean'",
     "ltrim": "TRIM(LEADING {1} FROM {0})",
     "floor": "CASE WHEN ABS({0}) < 1e18 THEN CAST(FLOOR({0}) AS DOUBLE) ELSE {0} END",
-    "milliseconds": "CASE WHEN TYPEOF({0}) = 'timestamp' OR LOWER(CAST({0} AS STRING)) RLIKE "
-    + _HAS_ZONE
-    + " THEN UNIX_MILLIS(TRY_CAST({0} AS TIMESTAMP))"
-    " ELSE UNIX_MILLIS(TRY_CAST(CONCAT(TRY_CAST(CAST({0} AS STRING) AS TIMESTAMP_NTZ), 'Z') AS TIMESTAMP)) END",
+    # The text of a timestamp is in the session's zone, and doesn't say so.
+    "instant": "CASE WHEN TYPEOF({0}) = 'timestamp' THEN UNIX_MILLIS(TRY_CAST({0} AS TIMESTAMP)) END",
     "unforeseeable": "SPARK_PARTITION_ID() >= 0",
     "row_id": "MONOTONICALLY_INCREASING_ID()",
     "pieces": "EXPLODE(TRANSFORM(SEQUENCE(0, CAST({0} AS INT) - 1), n -> CAST(n AS DOUBLE)))",
@@ -104,10 +100,6 @@ _POSTGRES = {
     "as_number": "CAST(CAST({0} AS TEXT) AS DOUBLE PRECISION)",
     "is_boolean": "PG_TYPEOF({0}) = PG_TYPEOF(TRUE)",
     "log10": "LOG({0})",
-    "milliseconds": "ROUND(1000 * CASE WHEN LOWER(CAST({0} AS TEXT)) ~ "
-    + _HAS_ZONE
-    + " THEN EXTRACT(EPOCH FROM CAST(CAST({0} AS TEXT) AS TIMESTAMPTZ)) WHEN CAST({0} AS TEXT) ~ '^ *[0-9]{4}-'"
-    " THEN EXTRACT(EPOCH FROM CAST(CAST({0} AS TEXT) AS TIMESTAMP)) END)",
     # The planner expects a thousand rows of GENERATE_SERIES, and would spend seconds compiling the query for them.
     "pieces": "CAST(UNNEST(ARRAY_POSITIONS(ARRAY_FILL(1, ARRAY[CAST({0} AS INT)]), 1)) - 1 AS DOUBLE PRECISION)",
 }
@@ -124,7 +116,6 @@ _SQLITE = {
     "parse": "CASE WHEN {0} = CAST({0} AS REAL) THEN CAST({0} AS REAL) END",
     "is_numeric": "TYPEOF({0}) IN ('integer', 'real')",
     "as_number": "CAST({0} AS REAL)",
-    "milliseconds": "CASE WHEN {0} LIKE '____-%' THEN ROUND((JULIANDAY({0}) - 2440587.5) * 86400000) END",
     # Pieces are grouped by their cells, since SQLite can't plan a window function under many steps.
     "row_id": "0",
     "least_of_pieces": "MIN({0})",

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fuzzykb.exports.sql.operations import named, sql
-from fuzzykb.exports.sql.quantities import number_or_zero
 from fuzzykb.exports.sql.reading import (
     AT_LEAST,
     AT_MOST,
@@ -15,10 +14,9 @@ from fuzzykb.exports.sql.reading import (
     cell_of,
     cell_ranges,
 )
-from fuzzykb.exports.sql.sources import Timeline
+from fuzzykb.exports.sql.times import Moment
 from fuzzykb.lowering.evaluation import Cell
 from fuzzykb.model import Input
-from fuzzykb.model.cells import MARKERS
 from fuzzykb.model.timing import Duration, Pick, Window
 from fuzzykb.program import operations as op
 from fuzzykb.program.calls import selected
@@ -39,40 +37,20 @@ def is_filled(cell: Cell) -> Scalar:
     return op.not_(cell.is_blank)
 
 
-def moments(timeline: Timeline, patient: Value, time: Value) -> tuple[Value, Value, Scalar]:
-    """The patient's key, the time in whole milliseconds, and whether the row has both."""
-    key = named(sql("TRIM({0})", str, sql("as_text", str, patient)), "patient")
-    if timeline.milliseconds is None:
-        moment = sql("milliseconds", float, time)
-    else:
-        number = sql("parse", float, sql("tidy", str, time))
-        moment = sql(
-            "CASE WHEN ABS({0}) < 1e15 THEN ROUND({1}) END",
-            float,
-            number,
-            number_or_zero(number) * timeline.milliseconds,
-        )
-    fields = ", ".join(f"{{{at + 2}}}" for at in range(len(MARKERS)))
-    is_placed = sql(
-        f"COALESCE(LOWER({{0}}) NOT IN ({fields}), FALSE) AND {{1}} IS NOT NULL",
-        bool,
-        key,
-        moment,
-        *sorted(MARKERS),
-    )
-    return key, named(sql("CAST(COALESCE({0}, 0) AS BIGINT)", int, moment), "time in milliseconds"), is_placed
-
-
 class History:
     """NULL never leaves a window function: an empty frame gives a cell that says nothing, and is then not used."""
 
-    def __init__(self, patient: Value, time: Value) -> None:
-        self._patient, self._time = patient, time
+    def __init__(self, moment: Moment) -> None:
+        self._patient, self._time, self._is_placed, self._has_zone = moment
 
-    def cells(self, inputs: Sequence[Input], own: Mapping[str, Measured], is_placed: Scalar) -> list[Cell]:
-        """A row without a patient or a time could be anywhere in a history, so it makes all of that one invalid."""
+    def cells(self, inputs: Sequence[Input], own: Mapping[str, Measured]) -> list[Cell]:
+        """A row without a patient or a time could be anywhere in a history, so it makes all of that one invalid.
+
+        So do times of which only some have a zone.
+        """
         by_name, found = {variable.name: variable for variable in inputs}, []
-        is_lost = self._any(op.not_(is_placed), "")
+        is_mixed = op.both(self._any(self._has_zone, ""), self._any(op.not_(self._has_zone), ""))
+        is_lost = op.either(self._any(op.not_(self._is_placed), ""), is_mixed)
         for variable in inputs:
             source = by_name[variable.window.source] if variable.window else variable
             cell = self._derived(variable, source, own[source.name])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.exports.sql.operations import named, sql, within
 from fuzzykb.exports.sql.ranges import Range
 from fuzzykb.exports.sql.simplifying import Simplifier
@@ -41,7 +41,7 @@ class Inliner:
                 case "result":
                     found = given[0][data]
                 case "defuzzify" | "defuzzify_bounds":
-                    raise FuzzyKBError(f"SQL has no operation {name}.")
+                    raise RulesError(f"SQL has no operation {name}.")
                 case _:
                     found = self._simplifier.apply(name, given, kind, data)
             if at in function.labels:

@@ -11,6 +11,7 @@ from fuzzykb.program.functions import Scalar, Value
 from fuzzykb.units import Conversion, conversions, substance_of, unit_of
 
 LARGEST = cells._LARGEST
+_DIGITS = "0123456789.,"
 _FLAGS = ("h", "l", "hh", "ll", "high", "low", "(h)", "(l)", "*", "**", "!")
 # A float this large has no fraction, so adding it rounds a smaller one, with halves going to the even digit.
 _ROUNDER = 1.5 * 2.0**52
@@ -36,6 +37,20 @@ def number_or_zero(number: Value) -> Scalar:
         LARGEST,
         range=Range.between(-LARGEST, LARGEST),
     )
+
+
+def before(text: Value, ending: Value) -> Value:
+    """A text without its ending, or any space before that."""
+    return sql("RTRIM(SUBSTR({0}, 1, LENGTH({0}) - LENGTH({1})))", str, text, ending)
+
+
+def half_of(text: Value, side: int) -> tuple[Scalar, Value]:
+    """Whether a text is a pair such as `120/80 mmHg`, and its number on one side, with the unit."""
+    rest = sql("LTRIM({0})", str, sql("ltrim", str, text, _DIGITS))
+    first, second = before(text, rest), sql("LTRIM(SUBSTR({0}, 2))", str, rest)
+    unit = sql("ltrim", str, second, _DIGITS)
+    is_pair = sql("{0} <> '' AND {1} LIKE '/%' AND {2} <> {3}", bool, first, rest, second, unit)
+    return is_pair, second if side else sql("{0} || {1}", str, first, unit)
 
 
 def endings(source: Source) -> tuple[list[Conversion], dict[str, int]]:

@@ -6,7 +6,16 @@ from functools import cached_property
 from fuzzykb.exports.spellings import category_keys, category_spellings
 from fuzzykb.exports.sql.dialects import Dialect
 from fuzzykb.exports.sql.operations import is_among, lookup, named, sql, within
-from fuzzykb.exports.sql.quantities import LARGEST, converted, day_number, endings, is_number, number_or_zero
+from fuzzykb.exports.sql.quantities import (
+    LARGEST,
+    before,
+    converted,
+    day_number,
+    endings,
+    half_of,
+    is_number,
+    number_or_zero,
+)
 from fuzzykb.exports.sql.ranges import Range
 from fuzzykb.exports.sql.sources import Source
 from fuzzykb.lowering.evaluation import Cell
@@ -25,7 +34,6 @@ _NO_SIGN = 3
 _TO_NEXT_FLOAT = 2.0**-53 * (1 + 2.0**-52)
 # `33,6` is a number, but `1,234` could be either of two.
 _WITH_POINT = "CASE WHEN {0} NOT LIKE '%,___' OR {0} LIKE '0,%' THEN REPLACE({0}, ',', '.') END"
-_BEFORE = "SUBSTR({0}, 1, LENGTH({0}) - LENGTH({1}))"
 
 
 def valid_range(variable: Input) -> Range:
@@ -80,6 +88,7 @@ class ColumnReader:
         )
         value = given = sql(template, float, raw)
         is_plain = op.not_(is_among(given, self._codes, may_be_null=True))
+        is_plain = op.both(is_plain, not self._source.has_only_pairs)
         if way.changes:
             value, is_plain = converted(number_or_zero(given), [way], 0), op.both(is_number(given), is_plain)
         return value, op.both(sql("{0} BETWEEN {1} AND {2}", bool, value, valid.low, valid.high), is_plain)
@@ -194,11 +203,18 @@ class ColumnReader:
     def _quantity(self) -> Cell:
         """A number, or a result as a laboratory prints it, such as `>11.1 mmol/L H`."""
         text, whole, valid, name = self._text, self._number, valid_range(self._variable), self._variable.name
+        may_be_read: Scalar = True
+        if self._source.side is not None:
+            is_pair, half = half_of(text, self._source.side)
+            text = named(
+                sql("CASE WHEN {0} THEN {1} ELSE {2} END", str, is_pair, half, text), f"{name} alone"
+            )
+            may_be_read = op.either(is_pair, not self._source.has_only_pairs)
         body = named(sql("ltrim", str, text, "<>=≤≥ "), f"{name} after its sign")
         ending = named(sql("LTRIM({0})", str, sql("ltrim", str, body, "0123456789.,+-")), f"unit of {name}")
-        digits = named(sql("RTRIM({0})", str, sql(_BEFORE, str, body, ending)), f"digits of {name}")
+        digits = named(before(body, ending), f"digits of {name}")
         given = sql("COALESCE({0}, {1})", float, whole, sql("parse", float, sql(_WITH_POINT, str, digits)))
-        sign = lookup(sql("RTRIM({0})", str, sql(_BEFORE, str, text, body)), int, _SIGNS.items(), _NO_SIGN)
+        sign = lookup(before(text, body), int, _SIGNS.items(), _NO_SIGN)
         ways, places = endings(self._source)
         way = lookup(ending, int, places.items(), -1, grouped=True)
         way = named(op.select(sql("{0} IS NULL", bool, whole), way, 0), f"conversion of {name}")
@@ -206,7 +222,7 @@ class ColumnReader:
         direction = lookup(named(sign, f"sign of {name}"), float, [(2, 1.0), (-2, -1.0)], 0.0)
         value = value + direction * op.maximum(op.absolute(value) * _TO_NEXT_FLOAT, 1e-300)
         is_code = op.both(op.equal(sign, 0), is_among(given, self._codes, may_be_null=True))
-        is_read = op.both(is_number(given), way >= 0, sign < _NO_SIGN)
+        is_read = op.both(may_be_read, is_number(given), way >= 0, sign < _NO_SIGN)
         state = self._state(
             op.either(self._is_blank, is_code), is_read, named(value, f"{name} as read"), sign
         )

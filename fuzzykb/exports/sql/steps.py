@@ -10,7 +10,7 @@ from itertools import count
 
 from sqlglot import exp
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError
 from fuzzykb.exports.sql import trees
 from fuzzykb.exports.sql.dialects import Dialect
 from fuzzykb.exports.sql.inlining import FIRST_PIECE, JOINS, PIECES
@@ -140,7 +140,7 @@ class Steps:
                 passed = [exp.Star()]
             present += new
             if len(present) + len(kept) > dialect.most_columns:
-                raise FuzzyKBError(
+                raise LimitError(
                     f"a step would need more than the {dialect.most_columns:,} columns that {dialect.name} allows. "
                     "Use fewer rules, or another dialect."
                 )

@@ -5,22 +5,24 @@ from functools import partial
 
 from sqlglot import exp
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.exports.sql import trees
 from fuzzykb.exports.sql.answering import ANSWERS, IS_COMPLETE, Stage
 from fuzzykb.exports.sql.chain import CELLS, Chain
-from fuzzykb.exports.sql.histories import History, Measured, is_filled, moments
+from fuzzykb.exports.sql.histories import History, Measured, is_filled
 from fuzzykb.exports.sql.operations import column, sql
+from fuzzykb.exports.sql.own_columns import INPUT_COLUMNS, TABLE, in_either_case, small_letters
 from fuzzykb.exports.sql.reading import KNOWN, ColumnReader, blank_cell, cell_ranges
 from fuzzykb.exports.sql.sources import Source, Timeline
 from fuzzykb.exports.sql.steps import distinct_names
+from fuzzykb.exports.sql.times import moment_of
 from fuzzykb.exports.sql.trees import Tree
 from fuzzykb.lowering.evaluation import Cell
 from fuzzykb.model import Input
 from fuzzykb.program import operations as op
 from fuzzykb.program.functions import Builder, Scalar, Value
 
-TABLE, _ROW = "the table", "the row"
+_ROW = "the row"
 # SQLite keeps a truth as 1 or 0, so only a column's declared type tells it from a code.
 _DECLARED_BOOLEAN = (
     "EXISTS (SELECT 1 FROM PRAGMA_TABLE_INFO({0}) AS c WHERE c.name LIKE {1} AND c.type LIKE 'bool%')"
@@ -39,34 +41,22 @@ class TableReader:
 
     def add_cells(self) -> Stage:
         chain, builder = self._chain, Builder()
-        raw = {own: trees.reference(name, chain.dialect.name, TABLE) for name, own in self._raw.items()}
+        source, holder = self._source()
+        raw = {own: trees.reference(name, chain.dialect.name, holder) for name, own in self._raw.items()}
         keys = {"struct": {_ROW: self._whole_row()}, "join": raw, "lateral": {}}[self._carries]
-        source = (
-            exp.Select()
-            if self._carries == "lateral"
-            else exp.Select().from_(self._aliased_table(), copy=False)
-        )
-        own = [column(builder, s.column, table=TABLE) if s.column else None for s in self._sources]
+        own = [column(builder, s.column, table=holder) if s.column else None for s in self._sources]
         if self._timeline:
-            if "milliseconds" not in chain.dialect.templates:
-                raise FuzzyKBError("A history needs one of the tested dialects.")
-            patient, time, is_placed = moments(
-                self._timeline, *(column(builder, name, table=TABLE) for name in self._timeline[:2])
-            )
+            if chain.dialect.untested and chain.dialect.name != "spark":
+                raise OptionError("A history needs one of the tested dialects.")
+            patient, time = (column(builder, name, table=holder) for name in self._timeline[:2])
+            history = History(moment_of(chain.dialect, self._timeline, patient, time))
             cells = self._cells(own)
             measured = {
                 s.variable.name: Measured(cell, is_filled(cell))
                 for s, cell in zip(self._sources, cells, strict=True)
             }
             inputs = [source.variable for source in self._sources]
-            return add_read_cells(
-                chain,
-                builder,
-                inputs,
-                History(patient, time).cells(inputs, measured, is_placed),
-                source,
-                keys,
-            )
+            return add_read_cells(chain, builder, inputs, history.cells(inputs, measured), source, keys)
         results: dict[str, Scalar] = {}
         if is_whole := None not in own:
             plain = [
@@ -77,9 +67,24 @@ class TableReader:
             names = distinct_names(f"value of {source.variable.name}" for source in self._sources)
             results = dict(zip(names, (value for value, _ in plain), strict=True))
             is_plain = op.all_of(truth for _, truth in plain)
-            results[IS_COMPLETE] = sql("COALESCE({0}, FALSE)", bool, is_plain) if plain else True
+            results[IS_COMPLETE] = (
+                sql("COALESCE({0}, FALSE)", bool, is_plain) if type(is_plain) is Value else is_plain
+            )
         chain.add(CELLS, results or {IS_COMPLETE: False}, builder, source, keys | raw)
         return Stage(list(keys), list(results)[:-1] if is_whole else None, list(raw), self._read_again)
+
+    def _source(self) -> tuple[Tree, str]:
+        """The start of the first step, and what in it holds the inputs' columns."""
+        select = exp.Select()
+        if self._carries != "lateral":
+            select.from_(self._aliased_table(), copy=False)
+        if self._chain.dialect.name != "postgres" or all(name == small_letters(name) for name in self._raw):
+            return select, TABLE
+        columns = in_either_case(list(self._raw))
+        if self._carries == "lateral":
+            return select.from_(columns, copy=False), INPUT_COLUMNS
+        select.set("joins", [exp.Join(this=exp.Lateral(this=columns), kind="CROSS")])
+        return select, INPUT_COLUMNS
 
     def _read_again(self, builder: Builder) -> list[Cell]:
         return self._cells(

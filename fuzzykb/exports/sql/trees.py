@@ -7,7 +7,7 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import ColumnError
 from fuzzykb.model import Label
 
 Tree = Any
@@ -89,7 +89,7 @@ def literal(value: Label | None) -> Tree:
 
 def identifier(name: str, dialect: str) -> Tree:
     if _UNSAFE_IN_NAME.search(name) or (dialect == "spark" and "${" in name):
-        raise FuzzyKBError(f"{name!a} can't be the name of a column in {dialect}. Rename it.")
+        raise ColumnError(f"{name!a} can't be the name of a column in {dialect}. Rename it.")
     return exp.Identifier(this=name, quoted=True)
 
 

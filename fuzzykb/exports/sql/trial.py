@@ -9,7 +9,7 @@ import numpy as np
 from fuzzykb.backends.arrays import on_arrays
 from fuzzykb.engine import Engine
 from fuzzykb.engine.batch import blocks, cell_arguments
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.exports.sql.dialects import Dialect
 from fuzzykb.history.patient import case_readings
 from fuzzykb.lowering.entries import Entry, general_entry
@@ -44,7 +44,7 @@ def entry_for_sql(engine: Engine, dialect: Dialect) -> Entry:
     if not (matters.any() or is_lost[:, : len(cases)].any()):
         return unsplit
     if "pieces" not in dialect.templates:
-        raise FuzzyKBError(
+        raise RulesError(
             "It tries each band of an unknown value in turn, which needs one of the tested dialects."
         )
     return general_entry(engine.graph, splitting=Splitting.WHOLE)
