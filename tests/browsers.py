@@ -68,13 +68,19 @@ class Browser:
         return self.driver.execute_script(script, *arguments)
 
     def until(self, condition, describe=str):
-        from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
+        from selenium.common import exceptions
         from selenium.webdriver.support.wait import WebDriverWait
 
-        wait = WebDriverWait(self.driver, _PATIENCE_SECONDS, 0.03, [StaleElementReferenceException])
+        # An element may be redrawn, moved or covered between being found and being clicked. No click is made then.
+        passing = (
+            exceptions.StaleElementReferenceException,
+            exceptions.ElementNotInteractableException,
+            exceptions.ElementClickInterceptedException,
+        )
+        wait = WebDriverWait(self.driver, _PATIENCE_SECONDS, 0.03, passing)
         try:
             return wait.until(lambda _: condition())
-        except TimeoutException:
+        except exceptions.TimeoutException:
             pytest.fail(f"It never happened. {describe()} {self.run('return window.faults')}", pytrace=False)
 
     def all(self, selector, text=""):

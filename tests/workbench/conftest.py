@@ -50,5 +50,7 @@ def visit(browser, serve):
 
     yield open_page
     faults = browser.run("return window.faults ?? []")
+    # The question about unsaved work would race with the driver's leaving.
+    browser.run("addEventListener('beforeunload', (event) => event.stopImmediatePropagation(), true)")
     browser.driver.get("about:blank")
     assert faults == []
