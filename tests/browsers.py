@@ -56,7 +56,17 @@ class Browser:
 
     def open(self, address, width=1280, height=800):
         self.resize(width, height)
-        self.driver.get(address)
+        self.go(address)
+
+    def go(self, address):
+        from selenium.common.exceptions import WebDriverException
+
+        try:
+            self.driver.get(address)
+        except WebDriverException as error:  # chromedriver's own check can race with the page that it leaves
+            if "aborted by navigation" not in str(error):
+                raise
+            self.driver.get(address)
 
     def resize(self, width, height):
         viewport = {"width": width, "height": height}

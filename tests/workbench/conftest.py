@@ -52,5 +52,5 @@ def visit(browser, serve):
     faults = browser.run("return window.faults ?? []")
     # The question about unsaved work would race with the driver's leaving.
     browser.run("addEventListener('beforeunload', (event) => event.stopImmediatePropagation(), true)")
-    browser.driver.get("about:blank")
+    browser.go("about:blank")
     assert faults == []
