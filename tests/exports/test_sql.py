@@ -263,6 +263,16 @@ def test_the_text_grows_linearly_with_the_rules():
     assert large - middle < 1.3 * (middle - small)
 
 
+def test_sparks_steps_are_nested_so_that_few_are_named_and_none_is_lost():
+    kb = fuzzykb.load("curb65")
+    text = kb.export("sql", dialect="spark").text
+    named = re.findall(r"`([^`]+)` AS \($", text, re.MULTILINE)
+    nested = re.findall(r"\) AS `([^`]+, step \d+)`$", text, re.MULTILINE)
+    numbers = sorted(int(own.split()[-1]) for own in named + nested if own.startswith("other patients, step"))
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert len(named) < 10 < len(nested)
+
+
 def test_two_hundred_rules_fit_each_database(dialect, is_thorough):
     kb = many_rules(200 if is_thorough else 10)
     assert_same(dialect, kb, patients_for(kb, 30, 0.05))

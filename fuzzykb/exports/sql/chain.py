@@ -24,6 +24,7 @@ _MOST_EXPANDED = 3000
 class Chain:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect, self.steps = dialect, list[tuple[str, Tree]]()
+        self.length = 0  # in steps that work something out, with those that lie inside others
         self._headings: dict[str, list[str]] = {}
 
     def columns(self, names: Sequence[str], table: str | None = None) -> list[Tree]:
@@ -57,7 +58,13 @@ class Chain:
         values = {own: simple.value(value) for own, value in zip(results, found, strict=True)}
         if "unforeseeable" in self.dialect.templates:
             values = _guarded_from_filters(simple, values)
-        self.steps += Steps(self.dialect, Simplifier(simple), values).selects(source, name, kept)
+        steps = Steps(self.dialect, Simplifier(simple), values).selects(source, name, kept)
+        self.length += len(steps)
+        for count, (own, select) in enumerate(steps, 1):
+            if count % self.dialect.steps_nested and count < len(steps):
+                steps[count][1].from_(exp.Subquery(this=select, alias=self.alias(own)), copy=False)
+            else:
+                self.steps.append((own, select))
 
     def add_values(self, name: str, columns: list[str], rows: list[list[Any]]) -> None:
         values = exp.Values(

@@ -47,6 +47,7 @@ class Dialect(NamedTuple):
     A `fence` stops the planner from merging steps, which would copy each shared expression to wherever it is read.
     Where it `shares_cells`, the planner must be told to read them once for both kinds of patient. Where
     planning takes time by the square of the `steps_planned_together`, so many are kept apart from the next.
+    Where the planner goes over all the named steps again for each one, so many are `steps_nested` as subqueries.
     An `untested` dialect is one that sqlglot translates to, from the templates of `name`.
     """
 
@@ -59,6 +60,7 @@ class Dialect(NamedTuple):
     raises_on_overflow: bool = False
     shares_cells: bool = False
     steps_planned_together: int = 0
+    steps_nested: int = 1
     untested: str | None = None
 
 
@@ -148,7 +150,7 @@ DIALECTS = {
             steps_planned_together=8,
         ),
         Dialect("sqlite", _COMMON | _SQLITE, "join", 2000, "LIMIT -1 OFFSET 0", ("MIN", "MAX")),
-        Dialect("spark", _COMMON | _SPARK, "struct", 20_000),
+        Dialect("spark", _COMMON | _SPARK, "struct", 20_000, steps_nested=12),
     )
 }
 UNTESTED = {"databricks": DIALECTS["spark"]._replace(untested="databricks")} | {

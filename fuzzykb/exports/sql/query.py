@@ -91,7 +91,7 @@ def _warnings(chain: Chain) -> list[str]:
             f"UNTESTED on {chain.dialect.untested}. "
             "Rely on it only if the query from --cases gives no row on your own server."
         )
-    if chain.dialect.name == "spark" and (passes := _SPARK_PASSES_A_STEP * len(chain.steps)) > _SPARK_PASSES:
+    if chain.dialect.name == "spark" and (passes := _SPARK_PASSES_A_STEP * chain.length) > _SPARK_PASSES:
         found.append(f"It has many steps, so first run: SET spark.sql.analyzer.maxIterations = {passes}")
     return found
 
