@@ -217,3 +217,10 @@ def test_a_ward_is_no_unit(read, echo):
 def test_a_mapped_column_keeps_a_unit_inside_its_name(echo):
     frame = pd.DataFrame({"Crea (umol/L) day 1": [88.4], "ACR": [221]})
     assert echo.predict(frame, columns={"creatinine": frame.columns[0]})["y"].tolist() == [1221]
+
+
+def test_a_lone_number_is_never_taken_for_both_pressures():
+    knowledge, columns = fuzzykb.load("map"), {"systolic": "BP", "diastolic": "BP"}
+    assert knowledge.predict_one({"BP": 120}, columns=columns)["status"] == "invalid"
+    assert knowledge.predict(pd.DataFrame({"BP": [120, 90]}), columns=columns)["score"].isna().all()
+    assert knowledge.predict_one({"BP": "120/60"}, columns=columns)["score"] == 80

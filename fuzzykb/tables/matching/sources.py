@@ -46,7 +46,10 @@ def match_columns(table: TableView, inputs: Sequence[Input], stated: Statements)
             at = index.find(variable.name)
             matches.append(None if at is None else Match(at))
         else:
-            matches.append(None if mapped[1] is None else _mapped(table, variable, index.require(mapped[1])))
+            at = None if mapped[1] is None else index.require(mapped[1])
+            matches.append(None if at is None else _mapped(table, variable, at))
+    if stated.columns:
+        matches = _with_shared_pairs(inputs, matches)
     taken = {match.at for match in matches if match}
     spare = [at for at in range(len(table.names)) if at not in taken]
     absent = []
@@ -82,6 +85,16 @@ def _mapped(table: TableView, variable: Input, at: int) -> Match:
     side = side_of(variable)
     has_pairs = side is not None and any(map(halves, table.sample(at)))
     return Match(at, header.unit if header else unit_within(name), side=side if has_pairs else None)
+
+
+def _with_shared_pairs(inputs: Sequence[Input], matches: list[Match | None]) -> list[Match | None]:
+    """A column that gives both pressures holds pairs, so a lone number in it is never taken for both."""
+    sides = [None if variable.categories else side_of(variable) for variable in inputs]
+    wanted = {(match.at, side) for match, side in zip(matches, sides, strict=True) if match}
+    return [
+        match._replace(side=side) if match and side is not None and (match.at, 1 - side) in wanted else match
+        for match, side in zip(matches, sides, strict=True)
+    ]
 
 
 def _converts(unit: str, variable: Input) -> bool:
