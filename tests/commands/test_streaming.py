@@ -83,8 +83,10 @@ def test_parquet_out_holds_what_csv_does(run, table, in_pieces):
 
 def test_a_decimal_mark_that_shows_only_later_is_never_guessed(run, table, in_pieces):
     Path("t").write_text("sugar;smoker;noise\n" + "100.500;no;15\n" * 900 + "99,5;no;15\n" * 900)
+    Path("tabs").write_text(Path("t").read_text().replace(";", "\t"))
     in_pieces()
-    assert "another decimal mark" in run("predict", "c.rules", "t", code=2).stderr
+    assert "could be 100.5 or 100500" in run("predict", "c.rules", "t", code=2).stderr
+    assert "another decimal mark" in run("predict", "c.rules", "tabs", code=2).stderr
 
 
 def test_a_bad_row_far_down_names_its_line_and_leaves_no_result(run, table, in_pieces):

@@ -125,9 +125,11 @@ def test_guesses_stand_beside_the_answered(run):
     ]
     assert {"among the answered with guesses", "answered 0.900 1.000"} <= set(lines)
     assert "sensitivity 0.750 (0.19-0.99) 0.800 (0.28-0.99)" in lines
+    # A report shows no figure on so few patients, so it gets ten times as many, with the same shares.
+    pd.concat([TABLE] * 10).assign(z=np.random.default_rng(0).uniform(0, 9, 100)).to_csv("t.csv", index=False)
     page = re.sub("<[^>]*>", "", run("report", "g.rules", "--data", "t.csv").stdout)
     assert all(
-        text in page for text in ("Among the answered", "With guesses", "0.750 (0.19-0.99)", "0.600 (")
+        text in page for text in ("Among the answered", "With guesses", "0.750 (", "0.800 (", "0.600 (")
     )
 
 
