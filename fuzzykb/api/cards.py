@@ -11,6 +11,7 @@ from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.learning import require_frame
 from fuzzykb.api.saving import with_checksum
 from fuzzykb.errors import OptionError
+from fuzzykb.explanation.about import about_for_readers
 from fuzzykb.files import FilePath
 from fuzzykb.language import write_model
 from fuzzykb.learners.card.assembly import Rounded, make_card, require_scale
@@ -60,7 +61,9 @@ def _written(source: KnowledgeBase, rounded: Rounded, notes: list[str]) -> Knowl
     """The card rests on the same patients as its scorecard, so it keeps that one's notes and fingerprint."""
     identity = source.identity
     kept = [
-        (field, text) for field, text in source.model.about if field not in ("title", "learned", "reviewed")
+        (field, text)
+        for field, text in about_for_readers(source.model)
+        if field not in ("title", "learned", "reviewed")
     ]
     origin = f"Rounded from the scorecard with the hash {identity.hash[:12]}."
     title = f"{identity.title}: bedside card" if identity.title else "Bedside card"

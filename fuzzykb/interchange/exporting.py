@@ -52,7 +52,7 @@ def _as_sql(rules: RuleFile, options: "SqlOptions") -> Export:
     try:
         text, notes = query_text(rules, options)
     except FuzzyKBError as error:
-        raise RulesError(f"{rules.name} can't be exported to SQL. {error}") from None
+        raise type(error)(f"{rules.name} can't be exported to SQL. {error}") from None
     return Export(text, tuple(notes))
 
 

@@ -26,6 +26,7 @@ _GOOD_OUTCOME = re.compile(
 )
 # Such a name says nothing of what the target is: there is no "risk of class".
 _ANY_TARGET = re.compile(r"target|class|label|outcome|result|y")
+_PLAIN_WORDS = {"yes", "true", "false", "present", "absent"}
 _YES_OR_NO = {"1", "0", "yes", "no", "y", "n", "true", "false"}
 
 
@@ -71,7 +72,7 @@ def says_absent(label: Label) -> bool:
 
 def is_plain_code(label: Label) -> bool:
     """Whether a class is only a number or a yes or no, which says nothing without its output's name."""
-    return not isinstance(label, str) or len(label) < 3 or name_key(label) in ("yes", "true", "false")
+    return not isinstance(label, str) or len(label) < 3 or name_key(label) in _PLAIN_WORDS
 
 
 def event_name(output: Output, label: Label) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.engine.trace import formula_values
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import RulesError
 from fuzzykb.explanation.numbers import percent_text
 from fuzzykb.language.phrases import condition_text, formula_text
 from fuzzykb.model import Input, Let, Number, Output, Ref, RuleBase
@@ -66,7 +66,7 @@ def card_sheet(card: KnowledgeBase) -> str:
     """An HTML page, for A4 or letter paper."""
     model = card.model
     if (parts := card_parts(model)) is None:
-        raise FuzzyKBError(
+        raise RulesError(
             "this file is no card: it has no table from a total to a risk. fuzzykb card makes one."
         )
     score, risks = parts
@@ -115,9 +115,7 @@ def _items(model: RuleBase, score: Output) -> list[Item]:
             result.value for result in results if isinstance(result, Number) and result.value.is_integer()
         ]
         if len(points) < len(results):
-            raise FuzzyKBError(
-                f"{rule.name} gives other than whole points, so it can't be printed on a card."
-            )
+            raise RulesError(f"{rule.name} gives other than whole points, so it can't be printed on a card.")
         if table:
             items.append(_table_item(model, table, points))
         elif rule.condition:
@@ -157,7 +155,7 @@ def _totals(score: Output, tables: list[Table], items: list[Item]) -> list[Total
         int(sum(end(points for _, points in item.choices) for item in items)) for end in (min, max)
     )
     if most - least > _MOST_TOTALS:
-        raise FuzzyKBError(f"the totals run from {least} to {most}, which is too many for one sheet.")
+        raise RulesError(f"the totals run from {least} to {most}, which is too many for one sheet.")
     totals, lets = (
         np.arange(least, most + 1.0),
         tuple(Let(table.name, formula=table.formula()) for table in tables),

@@ -10,7 +10,7 @@ from fuzzykb.api.patient_tables import run_on_table
 from fuzzykb.checks.coverage import Coverage, measure
 from fuzzykb.engine import Engine
 from fuzzykb.engine.trace import formula_values
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS, patients_among
 from fuzzykb.model import Output
 from fuzzykb.model.cells import Bools, Floats, Integers, State
@@ -34,7 +34,7 @@ class Cohort:
         patients: Integers | None = None,
     ) -> None:
         if not isinstance(frame, pd.DataFrame):
-            raise FuzzyKBError(f"the data must be a pandas DataFrame, not a {type(frame).__name__}.")
+            raise OptionError(f"the data must be a pandas DataFrame, not a {type(frame).__name__}.")
         model = engine.model
         self.labels = label_column(frame, model) if target is None else target
         self.judged: Output | None = None

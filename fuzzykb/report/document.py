@@ -17,7 +17,7 @@ from fuzzykb.api.saving import save_text
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
 from fuzzykb.engine import Engine
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.evaluation.comparison import compare
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.results import Evaluation
@@ -87,10 +87,10 @@ class Report:
             self._read(frame, options)
         has_labels = self._study or self._notes or self._too_few or (self._cohort and self._cohort.labels)
         if (positive is not None or review) and not has_labels:
-            raise FuzzyKBError(f"{'a review' if review else 'a positive class'} needs a table with labels.")
+            raise OptionError(f"{'a review' if review else 'a positive class'} needs a table with labels.")
         learning = {name: value for name, value in options.items() if name not in ("target", *_OF_HISTORIES)}
         if not review and (unused := learning.keys() - {"columns", "units", "missing"}):
-            raise FuzzyKBError(
+            raise OptionError(
                 f"--{min(unused).replace('_', '-').replace('start', 'from')} goes with --review."
             )
         self.review = None
@@ -112,7 +112,7 @@ class Report:
         """One variable's terms and limits, over the patients of each class."""
         found = next((own for own in self._charts.names if name_key(own) == name_key(name)), None)
         if found is None:
-            raise FuzzyKBError(f'there is nothing to draw for "{name}". {suggest(name, self._charts.names)}')
+            raise OptionError(f'there is nothing to draw for "{name}". {suggest(name, self._charts.names)}')
         return term_figure(self._charts.chart(found))
 
     def curves(self) -> dict[str, Figure]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import LimitError, OptionError, SetupError
 from fuzzykb.model.names import suggest
 from fuzzykb.report.colours import INK, MUTED
 from fuzzykb.report.diagram import Box, Diagram, diagram
@@ -30,7 +30,7 @@ _LAYOUT = (
 def rule_graph(knowledge: KnowledgeBase, format: str = "svg", patient: Patient | None = None) -> str:
     """The graph as text in one of `FORMATS`. With a patient, it shows their values and each rule's firing."""
     if format not in FORMATS:
-        raise FuzzyKBError(f'"{format}" is not a graph format. {suggest(format, FORMATS)}')
+        raise OptionError(f'"{format}" is not a graph format. {suggest(format, FORMATS)}')
     return FORMATS[format](diagram(knowledge.model, None if patient is None else knowledge.explain(patient)))
 
 
@@ -128,10 +128,10 @@ def _svg(graph: Diagram) -> str:
             timeout=_LAYOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise FuzzyKBError(f"the graph is too large to lay out in {_LAYOUT_SECONDS} s. {advice}") from None
+        raise LimitError(f"the graph is too large to lay out in {_LAYOUT_SECONDS} s. {advice}") from None
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise FuzzyKBError(f"Graphviz could not lay out the graph: {cause}. {advice}")
+        raise SetupError(f"Graphviz could not lay out the graph: {cause}. {advice}")
     drawing = done.stdout.decode()
     # Graphviz makes tooltips of the made-up keys.
     return re.sub(r"<title>.*?</title>\n|<!--.*?-->\n", "", drawing[drawing.index("<svg") :])

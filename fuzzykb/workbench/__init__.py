@@ -2,11 +2,11 @@
 
 from importlib.util import find_spec
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import SetupError
 
 
 def require_extra() -> None:
     if not all(map(find_spec, ("nicegui", "starlette", "uvicorn"))):
-        raise FuzzyKBError(
+        raise SetupError(
             "the workbench needs the extra fuzzykb[edit]. In its clone, run: pip install '.[edit]'"
         )

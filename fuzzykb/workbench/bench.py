@@ -8,7 +8,7 @@ from typing import Any
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
 from fuzzykb.api.patient_tables import identifiers_of
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, OptionError
 from fuzzykb.files import FilePath
 from fuzzykb.language import Problem, RuleFileError, Source
 from fuzzykb.language.insertions import INPUTS, Insertions
@@ -133,7 +133,7 @@ class Bench:
         try:
             KnowledgeBase(self._source(applied(text, fixes)))
         except RuleFileError as error:
-            raise FuzzyKBError(error.problems[0].message) from None
+            raise OptionError(error.problems[0].message) from None
         return {"changes": changes_for(text, fixes)}
 
     def add_case(self, text: str, patient: dict[str, Any]) -> Reply:
@@ -161,7 +161,7 @@ class Bench:
         draft = self._draft(text)
         if isinstance(draft, RuleFileError):
             first = draft.problems[0]
-            raise FuzzyKBError(f"line {first.line} has an error. {first.message}")
+            raise OptionError(f"line {first.line} has an error. {first.message}")
         return draft
 
     def _saved(self) -> Draft | None:
@@ -173,7 +173,7 @@ class Bench:
 
     def _input_for(self, column: str) -> Input:
         if self.table is None:
-            raise FuzzyKBError(f'"{column}" is not declared, and there is no table.')
+            raise OptionError(f'"{column}" is not declared, and there is no table.')
         return self.table.input_for(column)
 
     def _moving(self, text: str, move: Move) -> list[Fix]:

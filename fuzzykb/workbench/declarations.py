@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.model import Input, Term
 from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import name_key
@@ -34,7 +34,7 @@ def declared_from(column: pd.DataFrame, stated: ColumnOptions, patients: Integer
     )
     if len(inputs) != 1:
         reason = notes[0].partition(" --")[0] if notes else ""
-        raise FuzzyKBError(f'the column "{name}" has to be declared by hand. {reason}'.strip())
+        raise OptionError(f'the column "{name}" has to be declared by hand. {reason}'.strip())
     variable, known = replace(inputs[0], assume=None, measures=None), values[0][np.isfinite(values[0])]
     if variable.categories:
         # A category's floor counts patients, so their repeated visits must not lift one over it.

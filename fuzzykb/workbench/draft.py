@@ -10,7 +10,7 @@ from fuzzykb.api.patient_tables import histories_in
 from fuzzykb.checks import CaseResult
 from fuzzykb.checks.report import CheckReport
 from fuzzykb.checks.review import review
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, OptionError
 from fuzzykb.history.patient import PatientHistory
 from fuzzykb.language import Source
 from fuzzykb.model.risks import timed_outputs
@@ -69,10 +69,10 @@ class Draft(KnowledgeBase):
     def patient_at(self, row: int) -> pd.DataFrame | PatientHistory:
         """The table's patient on a row, from 1."""
         if self.fitted is None:
-            raise FuzzyKBError(self.misfit or "there is no table.")
+            raise OptionError(self.misfit or "there is no table.")
         frame = self.fitted.frame
         if not 1 <= row <= len(frame):
-            raise FuzzyKBError(f"the table's patients are rows 1 to {len(frame):,}.")
+            raise OptionError(f"the table's patients are rows 1 to {len(frame):,}.")
         return self._histories.patient_at(row - 1) if self._histories else frame.iloc[[row - 1]]
 
     @cached_property

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import OptionError
 from fuzzykb.language import Source
 from fuzzykb.language.insertions import INPUTS, RULES, Insertions
 from fuzzykb.language.source import Fix
@@ -82,7 +82,7 @@ def new_rule(source: Source, model: RuleBase, parts: RuleParts, declare: Callabl
     condition = (And if parts.joiner == "and" else Or)(tuple(tests)) if tests[1:] else next(iter(tests), None)
     output = model.variables.get(parts.output)
     if not isinstance(output, Output):
-        raise FuzzyKBError("choose the output that the rule is for.")
+        raise OptionError("choose the output that the rule is for.")
     taken = {name_key(rule.name) for rule in model.rules}
     name = parts.name.strip() or free_name(_name_for(parts.clauses), taken)
     rule = Rule(name, condition, _conclusions(output, parts), parts.because.strip() or None)
@@ -125,7 +125,7 @@ def _word(variable: Variable, chosen: str) -> Label:
     for word in words:
         if show(word) == chosen:
             return word
-    raise FuzzyKBError(f"choose what {variable.name} is.")
+    raise OptionError(f"choose what {variable.name} is.")
 
 
 def _number(text: str, what: str) -> float:
@@ -134,7 +134,7 @@ def _number(text: str, what: str) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise FuzzyKBError(f"give the {what} as a number, such as 2.5.")
+        raise OptionError(f"give the {what} as a number, such as 2.5.")
     return number
 
 

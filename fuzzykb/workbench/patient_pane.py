@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, OptionError
 from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.facts import ValueFacts
 from fuzzykb.explanation.layout import Section
@@ -52,7 +52,7 @@ class PatientPane:
 
     def as_case(self) -> str:
         if self.explanation is None:
-            raise FuzzyKBError(self.problem)
+            raise OptionError(self.problem)
         return self._draft.as_case(self._cells)
 
     def marks(self) -> dict[str, Mark]:

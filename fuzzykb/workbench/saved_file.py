@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FileError, OptionError
 from fuzzykb.files import read_bytes, replacing, require_writable, write_bytes
 from fuzzykb.language.source import MOST_BYTES, Source
 from fuzzykb.language.spelling import free_name
@@ -47,9 +47,9 @@ class SavedFile:
         """Replace the file, if it is still at `version`. Gives the place of any copy of what was there."""
         data, copy = self._bytes(), None
         if data is None and version is not None:
-            raise FuzzyKBError(f"{self.path.name} is no longer on disk.")
+            raise FileError(f"{self.path.name} is no longer on disk.")
         if data is not None and _version_of(data) != version:
-            raise FuzzyKBError(f"{self.path.name} changed on disk after you opened it.")
+            raise FileError(f"{self.path.name} changed on disk after you opened it.")
         require_writable(self.path)
         if keep_copy and data is not None:
             taken = {name_key(other.stem) for other in self.path.parent.iterdir()}
@@ -60,14 +60,14 @@ class SavedFile:
     def save_as(self, text: str, name: str) -> None:
         """Write a new file in the same folder, which is the saved file from then on."""
         if not _PLAIN_NAME.fullmatch(name):
-            raise FuzzyKBError("give a name of letters and digits, without a folder.")
+            raise OptionError("give a name of letters and digits, without a folder.")
         name = name if name.lower().endswith(".rules") else f"{name}.rules"
         self.path = self._create(name, encoded_like(self._bytes() or b"", text))
 
     def _create(self, name: str, data: bytes) -> Path:
         path = self.path.with_name(name)
         if os.path.lexists(path):
-            raise FuzzyKBError(f"there is already a file {name}. Choose another name.")
+            raise FileError(f"there is already a file {name}. Choose another name.")
         with replacing(path, [self.path]) as stream:
             stream.write(data)
         return path

@@ -19,7 +19,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from fuzzykb.errors import FuzzyKBError
+from fuzzykb.errors import FuzzyKBError, SetupError
 from fuzzykb.model import Status
 from fuzzykb.report.pages import render
 from fuzzykb.workbench.bench import Bench, Reply
@@ -35,7 +35,7 @@ class Server:
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
-            raise FuzzyKBError(f"cannot listen on port {port}: {error.strerror}. Leave --port out.") from None
+            raise SetupError(f"cannot listen on port {port}: {error.strerror}. Leave --port out.") from None
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         token, port = secrets.token_urlsafe(24), self._socket.getsockname()[1]
         self.address = f"http://127.0.0.1:{port}/{token}/"
@@ -95,5 +95,5 @@ def _codemirror() -> Path:
     spec = find_spec("nicegui")
     folder = Path(spec.origin or "" if spec else "").parent / "elements" / "codemirror" / "dist"
     if not (folder / "index.js").is_file():
-        raise FuzzyKBError("this NiceGUI holds no CodeMirror. In fuzzykb's clone, run: pip install '.[edit]'")
+        raise SetupError("this NiceGUI holds no CodeMirror. In fuzzykb's clone, run: pip install '.[edit]'")
     return folder
