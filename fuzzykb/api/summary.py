@@ -60,7 +60,7 @@ def summarise(
             remedy = "Try --balanced, or --method scorecard, which can set a threshold."
         lines.append(f"Class {listed(labels, 'or')} is never predicted. {remedy}")
     elif len(sizes) == 2 and outcome.output.gives_probabilities and not outcome.output.threshold:
-        # An author's output gets no threshold unasked.
+        # A refit, or a file with its author's cases, gets no threshold unasked.
         at = positive_class(outcome.output, sizes.tolist())
         found = outcome.answer[answered & (data.y == at)] == at
         if 2 * found.sum() < len(found):

@@ -160,10 +160,6 @@ class RuleBase:
         parts = self.applies.parts[:-borrowed] if isinstance(self.applies, And) else ()
         return all_of(list(parts)) if parts else None
 
-    @property
-    def reads_history(self) -> bool:
-        return any(variable.window for variable in self.inputs)
-
     def rules_for(self, output: Output) -> list[Rule]:
         """The rules that conclude something about an output, in the file's order."""
         return [rule for rule in self.rules if rule.conclusions_for(output)]

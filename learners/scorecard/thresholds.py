@@ -24,7 +24,7 @@ def with_threshold(
 ) -> Output:
     """The threshold that was asked for, or else one for a class that would be overlooked.
 
-    `chances` is by (class, patient). An author's own output gets none unasked.
+    `chances` is by (class, patient). An author's own threshold stays, and so do the answers that their cases fix.
     """
     y, weights = task.data.y, task.weights
     if sensitivity is not None and cost_ratio is not None:
@@ -37,7 +37,8 @@ def with_threshold(
     elif sensitivity is not None:
         limit = _finding(sensitivity, chances[at], weights * (y == at))
     else:
-        is_authors = task.expert and (output.threshold or output.head_starts or not task.expert.was_learned)
+        has_cases = task.expert and task.expert.model.cases and not task.expert.was_learned
+        is_authors = has_cases or (task.expert and (output.threshold or output.head_starts))
         if is_authors or not (needed := _needed(task, chances, positive)):
             return output
         at, limit, found = needed

@@ -128,12 +128,14 @@ def test_a_plain_total_gains_a_risk():
         assert low < 1.12 < high and entry["observed_to_expected"] == pytest.approx(1, abs=0.05)
 
 
-def test_learning_around_an_authors_file_says_when_it_misses_most_patients(run, clinic):
+def test_learning_around_an_authors_file_finds_most_patients_or_says_why_not(run, clinic):
     rare = clinic[(clinic["ill"] == 0) | (clinic.index % 6 == 0)]
     rare.assign(sugar=rare["sugar"] + np.resize([-30, 0, 30], len(rare))).to_csv("c.csv", index=False)
     Path("a.rules").write_text(
         "input smoker one of no, yes\noutput ill one of 0, 1 by points doubling odds every 10\n"
     )
+    assert "choose 1 from probability" in run("learn", "c.csv", "--from", "a.rules").stdout
+    Path("a.rules").write_text(Path("a.rules").read_text() + "case agreed: smoker = no expect ill is 0\n")
     said = run("learn", "c.csv", "--from", "a.rules").stderr
     assert "sensitivity" in said and "misses most patients of class 1" in said
 
