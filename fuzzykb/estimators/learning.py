@@ -16,13 +16,19 @@ from fuzzykb.api.learning import learn
 from fuzzykb.errors import CellError
 from fuzzykb.estimators.answering import RuleClassifier, RuleRegressor, TableEstimator
 from fuzzykb.learners import METHODS, find_method
-from fuzzykb.learners.common.options import specs_of
+from fuzzykb.learners.common.options import Spec, specs_of
 from fuzzykb.model.names import listed, name_key
 
 TABLE_PARAMETERS = dict.fromkeys(
     ["ignore", "keep", "units", "words", "missing", "zero_missing", "zero_real", "numeric", "categorical"]
 )
-_SHARED = {"select": None, "random_state": 0, "unanswered": "mark", **TABLE_PARAMETERS}
+_SHARED = {
+    "select": None,
+    "selector_options": None,
+    "random_state": 0,
+    "unanswered": "mark",
+    **TABLE_PARAMETERS,
+}
 
 
 class Learning(TableEstimator):
@@ -60,16 +66,12 @@ class _Learner(Learning):
     _method: ClassVar[str]
 
     def _learn(self, frame: pd.DataFrame, options: dict[str, Any], sample_weight: ArrayLike | None) -> None:
-        specs = specs_of(find_method(self._method).Options)
         weights = (
             None if sample_weight is None else np.asarray(sample_weight)
         )  # by position, as scikit-learn does
         # Only what differs from the default, so that the file is the one that the command would write.
-        changed = {
-            name: getattr(self, name)
-            for name, (_, default) in specs.items()
-            if getattr(self, name) != default
-        }
+        defaults = _defaults(specs_of(find_method(self._method).Options))
+        changed = {name: getattr(self, name) for name in defaults if getattr(self, name) != defaults[name]}
         self.knowledge_base_ = learn(
             frame,
             method=self._method,
@@ -77,7 +79,7 @@ class _Learner(Learning):
             select=self.select,
             sample_weight=weights,
             **options,
-            **changed,
+            **{**changed, **(self.selector_options or {})},
         )
 
 
@@ -113,6 +115,11 @@ class _Regressor(RuleRegressor, _Learner):
         return self
 
 
+def _defaults(specs: dict[str, tuple[Spec, Any]]) -> dict[str, Any]:
+    """None where `as_published` has another default, so that any value that is given counts."""
+    return {name: default if spec.published is None else None for name, (spec, default) in specs.items()}
+
+
 def estimator_class(
     name: str,
     base: type,
@@ -124,7 +131,7 @@ def estimator_class(
 ) -> type:
     """A class whose constructor takes an `Options` class's fields by name, as scikit-learn needs."""
     specs = {option: spec for option, spec in specs_of(options).items() if option not in without}
-    defaults = {option: default for option, (_, default) in specs.items()} | shared
+    defaults = _defaults(specs) | shared
     made = make_dataclass(
         name,
         [(option, Any, field(default=default)) for option, default in defaults.items()],
