@@ -14,7 +14,7 @@ from fuzzykb.learners.common.candidates import Candidates, Degrees, firings
 from fuzzykb.learners.common.colony import Colony, Pheromone, Quality, entropy, prune
 from fuzzykb.learners.common.options import WeighingOptions, option
 from fuzzykb.learners.common.partitions import with_terms
-from fuzzykb.learners.common.screening import Screen
+from fuzzykb.learners.common.screening import Screen, reaching_outward
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.common.winner_sets import WinnerSet
 from fuzzykb.model import Reasoning, RuleBase
@@ -121,7 +121,10 @@ def fit(task: Task, options: Options) -> RuleBase:
     search, find = _Search(task, options), _rules_as_found if options.as_published else _best_set
     if not (chosen := find(search, task, options, task.rules_left(most_rules, task.classes))):
         raise LearningError("no condition holds for enough patients of one class to make a rule.")
-    return _as_model(task, search.candidates, np.array(chosen))
+    candidates, keys = search.candidates, np.array(chosen)
+    if options.as_published:
+        candidates, keys[:, 1:] = reaching_outward(task, candidates, keys[:, 1:], keys[:, 0])
+    return _as_model(task, candidates, keys)
 
 
 def _rules_as_found(search: _Search, task: Task, options: Options, most_rules: int) -> list[Key]:

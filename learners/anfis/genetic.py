@@ -57,7 +57,7 @@ def _tuned(found: anfis.Trained, task: Task, options: Options) -> tuple[SugenoTa
     genes[1:] = mutated(genes[1:], _FINEST_NUDGE, task.rng)
     best = evolve(cost, genes, _FINEST_NUDGE, options.generations, options.patience, task.rng, task.progress)
     tuned = table.widened(objective.bounded(decoded(best, network)), objective)
-    return table, network if table.contradicts(tuned) else tuned
+    return table, network if anfis.is_unsafe(table, tuned, options) else tuned
 
 
 def _with_better_premises(
@@ -85,7 +85,7 @@ def _with_better_premises(
     coefficients = np.zeros((len(objective.goals), options.max_rules, len(table.objective.columns)))
     start = SugenoNetwork(networks.centres[0][:, tested], networks.sigmas[0][:, tested], coefficients)
     objective = replace(table.objective, ridge=ridge, pooling=float(pooling))
-    network, objective = anfis.safely_trained(table, start, objective, options.epochs)
+    table, network, objective = anfis.safely_trained(table, start, objective, options)
     [before], [after] = (
         held_out_errors(own, [goal], task.blocks(rows, anfis.BLOCKS))
         for own, goal, rows in (

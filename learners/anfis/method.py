@@ -70,7 +70,7 @@ def trained(task: Task, options: Options, progress: Progress) -> Trained:
     else:
         sizes = sorted({min(size, most) for size in (2, max(3, most // 2), most)})
         start, objective = choose_start(table.objective, sizes, task.blocks(table.rows, BLOCKS), task.rng)
-    return Trained(table, *safely_trained(table, start, objective, options.epochs, progress), used)
+    return Trained(*safely_trained(table, start, objective, options, progress), used)
 
 
 def most_inputs(task: Task, options: Options) -> int:
@@ -91,13 +91,26 @@ def safely_trained(
     table: SugenoTable,
     start: SugenoNetwork,
     objective: Objective,
-    epochs: int,
+    options: Options,
     progress: Progress = lambda share: None,
-) -> tuple[SugenoNetwork, Objective]:
-    """Trained so that each rule fires for enough patients, and their blend contradicts no trend."""
-    network = table.widened(train(start, objective, epochs, progress), objective)
+) -> tuple[SugenoTable, SugenoNetwork, Objective]:
+    """Trained so that each rule fires for enough patients, and their blend is safe."""
+    network = table.widened(train(start, objective, options.epochs, progress), objective)
+    # An input that leaves the conditions acts only through its slopes, which follow its trend.
+    while len(objective.premises) > 1 and len(unsafe := table.unsafe_premises(network)):
+        kept = np.delete(np.arange(len(objective.premises)), unsafe[: (len(unsafe) + 1) // 2])
+        table, objective = table.with_premises(kept), replace(objective, premises=objective.premises[kept])
+        start = replace(network, centres=network.centres[:, kept], sigmas=network.sigmas[:, kept])
+        network = table.widened(train(start, objective, options.epochs), objective)
     # No formula may contradict a trend, so rules that are held closer together blend into none that does.
-    while table.contradicts(network) and objective.pooling < _MOST_POOLING:
+    while is_unsafe(table, network, options) and objective.pooling < _MOST_POOLING:
         objective = replace(objective, pooling=10 * max(objective.pooling, _LEAST_POOLING))
-        network = table.widened(train(start, objective, epochs), objective)
-    return network, objective
+        network = table.widened(train(start, objective, options.epochs), objective)
+    return table, network, objective
+
+
+def is_unsafe(table: SugenoTable, network: SugenoNetwork, options: Options) -> bool:
+    """Without a penalty, nothing else bounds a rule's slope on an input that its own patients hardly vary in."""
+    if table.objective.classes:
+        return table.contradicts(network)
+    return options.as_published and table.probes.strays(network)

@@ -1,10 +1,12 @@
 """A task as a network's arrays, and a trained network as rules in the patient's own units."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
 
 from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
+from fuzzykb.learners.anfis.probes import Probes
 from fuzzykb.learners.common.design import Design
 from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.learners.common.task import Task
@@ -30,10 +32,14 @@ from fuzzykb.model.names import show
 from fuzzykb.model.positive import positive_class
 from fuzzykb.tables.rounding import round_step, round_to
 
-_MOST_ROWS, _PROBES = 5000, 1000
+_MOST_ROWS = 5000
 # Rounding one number moves a score by about this share of the network's own error, at the most.
 _ROUNDING = 0.01
 _WIDENING = 1.1
+# The share of a class's answers that an extreme may cost, since a blend always wavers a little at the boundary.
+_MOST_LOST = 0.05
+# In standard errors (p = 0.001). A chance trend must not cost the conditions an input that switches between rules.
+_BEYOND_DOUBT = 3.3
 
 
 class SugenoTable:
@@ -64,6 +70,9 @@ class SugenoTable:
             2.0 * (y == np.c_[self._scored]) - 1 if task.classes else (y[None] - self._mean) / self._spread
         )
         columns = np.vstack([np.ones(len(y)), columns])
+        self._marked = Trends.of(
+            self._inputs, data.values[kept], data.y, task.classes, _BEYOND_DOUBT
+        ).marked_ends
         shares, signs = weights / weights.sum(), self._signs(data.values[kept]) if task.classes else None
         self.objective = Objective(premises, columns, goals, shares, bool(task.classes), signs=signs)
 
@@ -94,20 +103,33 @@ class SugenoTable:
         return objective.least_squares(replace(network, sigmas=sigmas), objective.penalty(len(sigmas)))
 
     def contradicts(self, network: SugenoNetwork) -> bool:
-        """Whether the rules' blend makes an input's dangerous end score below its other end, on average."""
-        objective = self.objective
-        for place, column in enumerate(self._tested + 1):
-            premises, columns = (rows[:, :_PROBES].copy() for rows in (objective.premises, objective.columns))
-            means = []
-            for end in np.quantile(objective.columns[column], [0.02, 0.98]):
-                premises[place] = columns[column] = end
-                means.append(network.scores(premises, columns).mean(axis=1))
-            if (
-                objective.signs is not None
-                and ((means[1] - means[0]) * objective.signs[:, 0, column] < 0).any()
-            ):
-                return True
-        return False
+        """Whether the rules' blend makes an input's dangerous end look safe."""
+        return self.probes.reverses_a_trend(network) or bool(len(self.unsafe_premises(network)))
+
+    def unsafe_premises(self, network: SugenoNetwork) -> Integers:
+        """Those at whose dangerous end the blend takes a class from its patients, with the worst first."""
+        if not self._task.classes:
+            return np.empty(0, np.intp)
+        guarded = np.array([self._positive] if self._task.classes == 2 else self._scored)
+        marked = self._marked[:, self._design.owners[self._tested]]
+        lost = self.probes.lost_answers(network, marked, guarded)
+        return np.argsort(-lost, kind="stable")[: np.count_nonzero(lost > _MOST_LOST)]
+
+    def with_premises(self, kept: Integers) -> "SugenoTable":
+        """With only some of its premises. The other inputs stay in the formulas."""
+        table = copy(self)
+        table._tested, table._as_run = self._tested[kept], self._as_run[kept]
+        table.premise_inputs = self.premise_inputs[kept]
+        table.objective = replace(self.objective, premises=self.objective.premises[kept])
+        return table
+
+    @property
+    def probes(self) -> Probes:
+        return Probes(self.objective, self._tested + 1)
+
+    @property
+    def _positive(self) -> int:
+        return positive_class(self._task.output(Reasoning.SUGENO), np.bincount(self._task.data.y).tolist())
 
     def as_model(self, network: SugenoNetwork) -> RuleBase:
         objective, output = self.objective, self._task.output(Reasoning.SUGENO)
@@ -122,9 +144,7 @@ class SugenoTable:
             )
             tests.append([Is(inputs[at].name, term.name) for term in terms])
         # The file gives the score of the positive one of two classes.
-        scored = self._scored
-        if self._task.classes == 2:
-            scored = [positive_class(output, np.bincount(self._task.data.y).tolist())]
+        scored = [self._positive] if self._task.classes == 2 else self._scored
         rules, slopes = [], network.coefficients if scored == self._scored else -network.coefficients
         for at, weights in enumerate(network.weights(objective.premises)):
             formulas = {

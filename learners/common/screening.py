@@ -1,6 +1,6 @@
 """Which conditions may speak for which class, in the methods whose rules each conclude one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,7 @@ class Screen:
         """`degrees` are the candidates', for the patients at `rows`.
 
         `plain` terms are mostly middle ones, so they are judged by their own patients, and not at the ends.
+        Rules of such terms need `reaching_outward`.
         """
         inputs, owners, members = candidates.inputs, candidates.owners[:-1], task.members(rows)
         trends = Trends.of(inputs, task.data.values, task.data.y, task.classes)
@@ -70,6 +71,25 @@ class Screen:
         for degrees in (known,) if as_run is known else (known, as_run):
             rules = rules[has_support((self.members @ firings(degrees, rules).T).astype(float), sizes)[label]]
         return rules
+
+
+def reaching_outward(
+    task: Task, plain: Candidates, rules: Integers, labels: Integers
+) -> tuple[Candidates, Integers]:
+    """Rules of plain terms, with each middle term kept level toward the end where its class is clearly commoner.
+
+    Otherwise `Glucose is medium_large` would fade out for the patients with the highest glucose of all.
+    """
+    full = Candidates.of(plain.inputs)
+    places = {test: at for at, test in enumerate(full.tests)}
+    ends = Trends.of(plain.inputs, task.data.values, task.data.y, task.classes).marked_ends > 0
+    moved = np.full_like(rules, full.blank)
+    for rule, place in np.argwhere(rules != plain.blank).tolist():
+        at = rules[rule, place]
+        test, (low, high) = plain.tests[at], ends[labels[rule], plain.owners[at]]
+        reaching = replace(test, reach="at most" if low else "at least") if low or high else test
+        moved[rule, place] = places.get(reaching, places[test])
+    return full, moved
 
 
 def _runs_so(candidates: Candidates, at: int, column: Floats, ways: Integers) -> Flags:

@@ -66,6 +66,15 @@ class Trends:
         return -self.signs[..., 0, -1]
 
     @property
+    def marked_ends(self) -> NDArray[np.int8]:
+        """By (class, input, end): 1 at the end where a class is clearly commoner, -1 at the other, or 0.
+
+        An end where the class is clearly rarer than somewhere between has no 1.
+        """
+        ends = np.stack([-self.directions, self.directions], axis=-1)
+        return np.asarray(ends * ((ends < 0) | (self.signs >= 0).all(axis=-1)))
+
+    @property
     def humps(self) -> NDArray[np.bool_]:
         """By (class, input): whether the class is clearly rarer at both ends than somewhere between."""
         return np.asarray((self.signs[..., 1:-1] < 0).any(axis=-1).all(axis=-1))

@@ -97,8 +97,9 @@ class _Scores:
 
         score = self._score(label) if reference is None else self._score(reference, 1)
         centres, shares = self._histogram(histogram_shares, score, label)
-        if reference is None:  # or the sickest patients could look the least ill
-            shares = isotonic_regression(shares).x.round(2)
+        # The set runs one way, or the sickest patients could look the least ill.
+        rises = reference is None or self._way(score.values(self._drawn), label) >= 0
+        shares = isotonic_regression(shares, increasing=rises).x.round(2)
         self._add("score", score, centres, {label: shares, 1 - label: (1 - shares).round(2)})
 
     def add_own(self, label: int) -> None:
@@ -123,7 +124,16 @@ class _Scores:
         direction = _best_mix(points @ pair.T, members) @ pair if side is None else pair[side]
         if side is None and (direction * self._shown[label] > 0).any():
             direction = direction * (direction * self._shown[label] > 0)
+        if side is not None:  # a lone reference's factors have one sign, whichever way each input points
+            direction = direction * (
+                self._way(points @ direction, label) * direction * self._shown[label] >= 0
+            )
         return self._space.score(direction, points, options.true_cosine, every_input=options.as_published)
+
+    def _way(self, scores: Floats, label: int) -> float:
+        """1 if a class has the higher scores, and -1 if the lower."""
+        members = self._task.data.y == label
+        return float(np.sign(scores[members].mean() - scores[~members].mean()))
 
     def _add(self, name: str, score: Score, centres: Floats, sets: dict[int, Floats]) -> None:
         name, scores, terms = _free_name(name, self._task), score.values(self._drawn), []

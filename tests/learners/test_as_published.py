@@ -1,10 +1,11 @@
 """`as_published` runs each paper's own pipeline, and still writes a protected file."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fuzzykb
-from fuzzykb.estimators import ACIClassifier
+from fuzzykb.estimators import ACIClassifier, AprioriClassifier
 from fuzzykb.learners.anfis import genetic
 from fuzzykb.learners.common.options import make_options
 from fuzzykb.learners.selectors import swarm
@@ -47,7 +48,43 @@ def test_aci_has_five_even_plain_terms(clinic):
     kb = published(clinic, "aci")
     corners = [term.parameters for term in kb.model.variables["sugar"].terms]
     assert corners == [(80, 100), (80, 100, 120), (100, 120, 140), (120, 140, 160), (140, 160)]
-    assert not any(test.reach or test.negated for rule in kb.rules for test in conditions_of(rule.condition))
+    tests = [(test, rule.conclusions[0].label) for rule in kb.rules for test in conditions_of(rule.condition)]
+    assert not any(test.negated for test, _ in tests)
+    # Only an input with a trend reaches beyond its term, and only toward its class's end.
+    assert {(test.variable, test.reach, label) for test, label in tests if test.reach} <= {
+        ("sugar", "at least", 1),
+        ("sugar", "at most", 0),
+    }
+
+
+def ward(seed):
+    """Illness goes with high, skewed `urea` and `age`, and with low `hb`."""
+    rng = np.random.default_rng(seed)
+    urea, age, hb = rng.lognormal(2, 0.5, 300), 20 + rng.gamma(2, 8, 300), rng.normal(13, 2, 300)
+    risk = 2.5 * np.log(urea / 9) + np.minimum(age - 35, 10) / 8 - (hb - 13) / 2 + rng.logistic(size=300)
+    return pd.DataFrame({"urea": urea, "age": age, "hb": hb, "ill": (risk > 0).astype(int)}).round(1)
+
+
+@pytest.mark.parametrize("method", ["aci", "cosine", "anfis-ga"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_worse_value_does_not_make_ill_patients_well(method, seed):
+    frame, new = ward(seed), ward(seed + 10)
+    kb = published(frame, method)
+    ill = new[kb.predict(new)["ill"].eq(1).fillna(False)]
+    assert len(ill) > 50
+    for name, worst in (frame[["urea", "age"]].max().to_dict() | {"hb": frame["hb"].min()}).items():
+        for value in (worst, worst + (worst - frame[name].median()) / 4):
+            assert kb.predict(ill.assign(**{name: value}))["ill"].eq(0).sum() <= 0.05 * len(ill), name
+
+
+def test_a_number_stays_plausible_where_a_rule_has_met_no_such_patient():
+    rng = np.random.default_rng(0)
+    age = np.r_[rng.normal(30, 3, 100), rng.normal(55, 3, 100), rng.normal(80, 3, 100)].round()
+    fluid = np.where((age > 75) & (rng.random(300) < 0.3), "yes", "no")
+    albumin = (4.5 - age / 100 - 0.5 * (fluid == "yes") + rng.normal(0, 0.3, 300)).round(1)
+    frame = pd.DataFrame({"age": age, "fluid": fluid, "albumin": albumin})
+    kb = fuzzykb.learn(frame, "albumin", "anfis", as_published=True)
+    assert kb.predict(frame.assign(fluid="yes"), guess=True)["albumin"].between(1, 6).all()
 
 
 def test_cosine_writes_a_patient_s_record_only_when_told_to(clinic):
@@ -68,7 +105,8 @@ def test_cosine_writes_a_patient_s_record_only_when_told_to(clinic):
 
 
 def test_anfis_has_a_rule_for_each_class_over_every_input(clinic):
-    kb = fuzzykb.learn(clinic, method="anfis-ga", as_published=True, generations=5)
+    frame = clinic.assign(sugar=clinic["sugar"].to_numpy()[::-1])  # with no trend, no condition can be unsafe
+    kb = fuzzykb.learn(frame, method="anfis-ga", as_published=True, generations=5)
     assert [len(conditions_of(rule.condition)) for rule in kb.rules] == [2, 2]
     assert len(kb.model.inputs) == 3
 
@@ -93,3 +131,16 @@ def test_the_command_evaluate_and_an_estimator_take_it(clinic, run):
     found = fuzzykb.evaluate(clinic, method=["cosine", "mlp"], as_published=True, folds=2, jobs=1)
     assert found.results[0]["rules"] == 1
     assert "no option as_published" in run("learn", "clinic.csv", "--as-published", code=None).output
+
+
+def test_an_estimator_keeps_a_given_value_that_is_also_the_ordinary_default(clinic):
+    model = ACIClassifier(as_published=True, generations=15).fit(clinic.iloc[:, :-1], clinic["ill"])
+    assert model.knowledge_base_.text == published(clinic, "aci", generations=15).text
+
+
+def test_an_estimator_takes_its_selector_s_options(clinic):
+    model = AprioriClassifier(
+        as_published=True, select="coa", selector_options={"iterations": 2, "max_inputs": 2}
+    )
+    model.fit(clinic.iloc[:, :-1], clinic["ill"])
+    assert model.knowledge_base_.text == published(clinic, "apriori", max_inputs=2).text
