@@ -102,6 +102,8 @@ def value_row(facts: ValueFacts) -> Row:
         text = facts.given or span_text(facts.bounds)
         if text[-1:].isdigit() or (not facts.given and text != "unknown"):
             text += unit
+        if facts.kind != "input" and text != "unknown":  # or it would pass for a measured range
+            text = f"unknown ({text})"
     else:
         text = f"{facts.given[:30]} ({facts.note})" if facts.given else str(facts.note)
     # Of a long partition, the terms that don't hold at all are only noise.
@@ -140,7 +142,9 @@ def _output_sections(output: OutputFacts, every_rule: bool, suffix: str) -> list
         sections.append(Section(f"What each input adds{suffix or ' to the score'}", addition_rows(output)))
     closing = [output.comparison] if output.comparison and output.is_final else []
     if output.score_kind == "probability" and output.scores:
-        chances = (f"{name} {span_text(span, percent_text)}" for name, span in output.scores.items())
+        # A class such as "2" would run into the figure after it.
+        form = "{1} for {0}" if any(name[-1:].isdigit() for name in output.scores) else "{0} {1}"
+        chances = (form.format(name, span_text(span, percent_text)) for name, span in output.scores.items())
         closing.append(f"Probabilities: {', '.join(chances)}.")
     elif output.answer is None and output.score_kind in ("strength", "points", "average") and output.scores:
         spell = degree_text if output.score_kind == "strength" else number_text

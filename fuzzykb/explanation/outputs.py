@@ -54,6 +54,10 @@ def output_facts(
         baseline, doubling = formula_text(hazard[0]), show(hazard[2])
         comparison = f"With no points the risk is {baseline}. Every {doubling} points double the hazard."
     named = [f"{words}." for words in beyond] if result.status.answered else []
+    if result.status.answered and not model.inputs:
+        named.append(
+            "These rules read nothing about the patient. Everyone gets this answer, so it rules nothing out."
+        )
     may_not_apply = model.applies and trace.crisp_degree(model.applies).is_open
     if_applies = words_if_applies(trace, possible) if may_not_apply and scores else None
     said = sentence(trace, scores, possible, unknowns, beyond, reached is not None, if_applies)

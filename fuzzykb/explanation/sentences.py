@@ -62,6 +62,7 @@ def sentence(
     elif output.gives_probabilities:
         chance = span_text(scores[show(result.word)], percent_text)
         answer = f"{name} is {output.class_words(result.word)}, with probability {chance}"
+        answer += _likelier_words(output, scores, result.word)
     else:
         answer = f"{name} is {output.class_words(result.word)}"
     if result.status == Status.ASSUMED:
@@ -122,6 +123,15 @@ def _risk_words(output: Output, positive: int, scores: dict[str, Span], answer: 
     side = "at or over" if answer == label else "under"
     risk = span_text(scores[show(label)], percent_text)
     return f"The risk of {event_name(output, label)} is {risk}, {side} the threshold of {number_text(limit * 100)}%"
+
+
+def _likelier_words(output: Output, scores: dict[str, Span], answer: Label) -> str:
+    """A head start or a threshold can make a milder class the answer, though a graver one is more probable."""
+    likeliest = max((c.label for c in output.categories), key=lambda label: scores[show(label)].low)
+    chance = scores[show(likeliest)]
+    if chance.low <= scores[show(answer)].high:
+        return ""
+    return f", though {output.class_words(likeliest)} is likelier, at {span_text(chance, percent_text)}"
 
 
 def _usual_words(trace: OutputTrace, assumed: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fuzzykb.engine.patient_trace import OutputTrace, Span
 from fuzzykb.explanation.facts import UnknownFacts, ValueFacts
+from fuzzykb.explanation.numbers import number_text
 from fuzzykb.explanation.table_rows import row_words
 from fuzzykb.history.wording import history_words
 from fuzzykb.model import Input, Let, RuleBase, Status, Variable
@@ -14,6 +15,7 @@ from fuzzykb.model.lookup import Table
 from fuzzykb.model.names import show
 
 _NOTES = {State.MISSING: "missing", State.NOT_DONE: "not done"}
+_LIMIT_WORDS = {State.AT_LEAST: "or more", State.AT_MOST: "or less"}
 
 
 def value_facts(
@@ -74,8 +76,8 @@ def _terms(variable: Variable, trace: OutputTrace) -> dict[str, Span]:
 def beyond_training(model: RuleBase, readings: Sequence[Reading], trace: OutputTrace) -> list[str]:
     """The detail's words on each value beyond the training data, with the value put in."""
     values = {
-        v.name: f"{show(value)} {v.unit or ''}".rstrip()
-        for v, (value, _) in zip(model.inputs, readings, strict=True)
+        v.name: " ".join(filter(None, [number_text(value), v.unit, _LIMIT_WORDS.get(state)]))
+        for v, (value, state) in zip(model.inputs, readings, strict=True)
     }
     return [
         f"{detail.subject} {values[detail.subject]} {detail.words}"

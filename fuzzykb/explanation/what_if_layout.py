@@ -70,6 +70,8 @@ def _settler_section(settler: Settler, output: str, everything: bool) -> Section
         rows.append((f"Not shown: {counted(hidden, 'more band')}. --all shows every one.",))
     if not settler.always:
         return Section(f"A result for {settler.input} may settle {output}", rows)
+    is_limited = any(band.status == Status.UNFAMILIAR.word for band in settler.bands)
+    unless = ", unless it is unfamiliar" if is_limited else ""
     if settler.proved:
-        return Section(f"A result for {settler.input} would settle {output}", rows)
-    return Section(f"Each result tried for {settler.input} settles {output}", rows)
+        return Section(f"A result for {settler.input} would settle {output}{unless}", rows)
+    return Section(f"Each result tried for {settler.input} settles {output}{unless}", rows)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 from matplotlib.figure import Figure
 
 from fuzzykb.api.saving import save_text
+from fuzzykb.explanation.views import for_page
 from fuzzykb.files import FilePath
 from fuzzykb.history.patient import PatientHistory
 from fuzzykb.model.expressions import variables_in
@@ -65,7 +66,7 @@ class PatientReport:
             is_shaded=bool(self._sets),
             model=self._knowledge.model,
             explanation=self.explanation,
-            sections=self.explanation.sections(every_rule),
+            sections=list(map(for_page, self.explanation.sections(every_rule))),
             charts=[
                 (chart, plot_of(chart), mark)
                 for chart, mark in self._charts(None if every_rule else _FITS_PAGE)

@@ -10,6 +10,7 @@ from fuzzykb.explanation.facts import OutputFacts
 from fuzzykb.explanation.layout import value_row
 from fuzzykb.explanation.numbers import span_text
 from fuzzykb.explanation.result_bands import Band
+from fuzzykb.explanation.views import for_page
 from fuzzykb.explanation.what_if import WhatIf
 from fuzzykb.explanation.what_if_layout import what_if_sections
 from fuzzykb.fhir.elements import Json
@@ -107,9 +108,8 @@ def _paragraphs(model: RuleBase, explanation: Explanation) -> Iterator[str]:
             yield f"**Advice:** {escaped(output.advice)}"
     if explanation.answer is None:
         last = model.outputs[-1]
-        for section in what_if_sections(
-            _with_labels(model, explanation.what_if), last.display or last.name, everything=False
-        ):
+        found = _with_labels(model, explanation.what_if)
+        for section in map(for_page, what_if_sections(found, last.display or last.name, everything=False)):
             yield f"**{escaped(section.title)}**"
             if section.rows:
                 yield "\n".join(f"- {escaped(': '.join(row))}" for row in section.rows)

@@ -8,6 +8,7 @@ from fuzzykb.explanation import Explanation
 from fuzzykb.explanation.facts import ValueFacts
 from fuzzykb.explanation.layout import Section
 from fuzzykb.explanation.numbers import degree_text, number_text, span_text
+from fuzzykb.explanation.views import for_page
 from fuzzykb.model import Input
 from fuzzykb.model.cells import CellReader, State, plain
 from fuzzykb.model.names import show
@@ -136,11 +137,7 @@ def _reading(facts: ValueFacts) -> str:
 
 def _for_page(section: Section) -> Section:
     """The page has a tick box in place of the command's option, and marks the lines of rules in the text."""
-
-    def worded(text: str) -> str:
-        text = re.sub(r" \(line \d+\)$", "", text) if section.title.startswith("Points") else text
-        return re.sub(r"--all shows (?=every \w+\.$|their rules\)$)", "“Show all” shows ", text)
-
-    return replace(
-        section, title=worded(section.title), rows=[tuple(map(worded, row)) for row in section.rows]
-    )
+    section = for_page(section, "“Show all”")
+    if not section.title.startswith("Points"):
+        return section
+    return replace(section, rows=[(re.sub(r" \(line \d+\)$", "", row[0]), *row[1:]) for row in section.rows])
