@@ -10,13 +10,14 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from fuzzykb.graph import RuleGraph
+from fuzzykb.learners.common.floors import FEWEST_PATIENTS
 from fuzzykb.model import Input, Let, Number, Output, RuleBase, Term, Variable
 from fuzzykb.model.cells import Bools, Floats
 from fuzzykb.model.landmarks import corners, landmarks
 from fuzzykb.model.names import show
 from fuzzykb.model.variables import Origin
 from fuzzykb.report.colours import class_colours
-from fuzzykb.report.floors import LEAST_PATIENTS, RowFloor, pooled_bins, rounded_categories
+from fuzzykb.report.floors import LEAST_PATIENTS, pooled_bins, rare_categories, rounded_categories
 
 if TYPE_CHECKING:
     from fuzzykb.program.merged_set import OutputSet
@@ -128,9 +129,8 @@ class Charts:
         if universe := _universe(self._model.variables[name]):
             ends = [*universe, *self._limits[name], *([] if including is None else [including])]
             return min(ends), max(ends)
-        extent = _extent(
-            self._model.variables[name], self._known(name), self._cohort.floor if self._cohort else None
-        )
+        is_private = bool(self._cohort and self._cohort.floor)
+        extent = _extent(self._model.variables[name], self._known(name), is_private)
         return _axis([*self._marks(name), *extent, *([] if including is None else [including])])
 
     def _marks(self, name: str) -> list[float]:
@@ -140,10 +140,13 @@ class Charts:
         ]
 
     def _known(self, name: str) -> Floats:
+        """One value for each patient, so that one who came often can't stretch an axis to their own."""
         if self._cohort is None:
             return np.empty(0)
-        known = np.isfinite(values := self._cohort.values(name))
-        return values[known & (self._cohort.patients_among(known) >= LEAST_PATIENTS)]
+        known = np.flatnonzero(np.isfinite(values := self._cohort.values(name)))
+        if self._cohort.patients is not None:
+            known = known[np.unique(self._cohort.patients[known], return_index=True)[1]]
+        return values[known] if len(known) >= LEAST_PATIENTS else np.empty(0)
 
 
 def _universe(variable: Variable) -> Axis | None:
@@ -151,13 +154,13 @@ def _universe(variable: Variable) -> Axis | None:
     return variable.range if isinstance(variable, Output) and variable.reasoning == "mamdani" else None
 
 
-def _extent(variable: Variable, known: Floats, floor: RowFloor | None) -> list[float]:
+def _extent(variable: Variable, known: Floats, is_private: bool) -> list[float]:
     if isinstance(variable, Output) and variable.range:
         return list(variable.range)
     if not len(known):
         return []
     # Inside the most extreme patients, and rounded outward, so that an axis never ends on one patient's value.
-    tail = min(25, max(0.5, 100 * floor.rows / len(known) if floor else 0))
+    tail = min(25, max(0.5, 100 * FEWEST_PATIENTS / len(known) if is_private else 0))
     ticks = MaxNLocator(20).tick_values(*np.percentile(known, [tail, 100 - tail]))
     return [float(ticks[0]), float(ticks[-1])]
 
@@ -183,22 +186,23 @@ def _bars(
     known, count = np.isfinite(values), len(edges) - 1
     bins = edges.searchsorted(values, "right") - 1
     is_inside, is_in_small_group, bars = known & (bins >= 0) & (bins < count), np.zeros_like(known), []
+    patients, are_rare = cohort.patients, None
+    if patients is not None and are_categories:
+        are_rare = rare_categories(bins[is_inside], patients[is_inside], count)
     for group in cohort.groups:
         own, drawn = group.members & known, group.members & is_inside
         if cohort.patients_among(own) < LEAST_PATIENTS:
             is_in_small_group |= own
             continue
-        if cohort.patients is None:
-            rows = np.bincount(bins[drawn], minlength=count).astype(float)
+        if patients is None:
+            sizes = np.bincount(bins[drawn], minlength=count).astype(float)
+        elif are_rare is None:
+            sizes = pooled_bins(bins[drawn], patients[drawn], count)
         else:
-            rows = (rounded_categories if are_categories else pooled_bins)(
-                bins[drawn], cohort.patients[drawn], count
-            )
-        bars.append(Bars(group.name, group.colour, tuple((rows / own.sum()).tolist())))
-    hidden = {
-        "unknown": ~known,
-        "beyond the axis": known & ~is_inside & ~is_in_small_group,
-        f"in groups under {LEAST_PATIENTS}": is_in_small_group,
-    }
+            sizes = rounded_categories(bins[drawn], patients[drawn], are_rare)
+        bars.append(Bars(group.name, group.colour, tuple((sizes / cohort.patients_among(own)).tolist())))
+    hidden = {"unknown": ~known, "beyond the axis": known & ~is_inside & ~is_in_small_group}
     parts = [f"{cohort.count_words(rows)} {why}" for why, rows in hidden.items() if rows.any()]
+    if is_in_small_group.any():  # a count would tell whether those with an unknown value are in that class
+        parts.append(f"any group of under {LEAST_PATIENTS} patients")
     return tuple(bars), f"Not drawn: {', '.join(parts)}" if parts else ""

@@ -78,6 +78,7 @@ class Report:
     ) -> None:
         self._knowledge, self._model, self._positive = knowledge, knowledge.model, positive
         self._frame: pd.DataFrame | None = None
+        self._fingerprint = TableFingerprint(None)
         self._study: Study | None = None
         self._cohort: Cohort | None = None
         self._too_few: str | None = None
@@ -107,6 +108,7 @@ class Report:
         self._notes, self._too_few = found.notes, found.too_few
         if self._cohort:
             self._frame, self._study = found.frame, found.study
+            self._fingerprint = TableFingerprint(frame)  # with the labels that are left out
 
     def terms(self, name: str) -> Figure:
         """One variable's terms and limits, over the patients of each class."""
@@ -166,7 +168,7 @@ class Report:
             words=_WORDS,
             coverage=coverage,
             uses={(use.output, use.rule): use for use in coverage.rules} if coverage else {},
-            learned_here=TableFingerprint(self._frame).was_used_for(model),
+            learned_here=self._fingerprint.was_used_for(model),
             charts=[(chart, None if chart.categories else plot_of(chart)) for chart in charts],
             groups={bars.name: bars for chart in charts for bars in chart.bars}.values(),
             undrawn=len(self._charts.names) - len(charts),

@@ -9,7 +9,7 @@ import numpy as np
 from fuzzykb.checks.coverage import RuleUse
 from fuzzykb.evaluation.curves import group_starts
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS
-from fuzzykb.model.cells import Floats, Integers
+from fuzzykb.model.cells import Bools, Floats, Integers
 
 # A distribution needs two parts that each reach the floor.
 LEAST_PATIENTS = 2 * FEWEST_PATIENTS
@@ -60,13 +60,18 @@ def patient_count(patients: Integers) -> int:
     return len(np.unique(patients))
 
 
+def _patients_by_bin(bins: Integers, patients: Integers, count: int) -> Floats:
+    """A patient's visits add up to 1, or the bar of one who came often would stand out."""
+    return np.bincount(bins, 1 / np.bincount(patients)[patients], count).astype(float)
+
+
 def pooled_bins(bins: Integers, patients: Integers, count: int) -> Floats:
-    """The rows in each bin. Neighbours with few patients share theirs evenly, or show none if still too few."""
+    """The patients in each bin. Neighbours with few share theirs evenly, or show none if still too few."""
 
     def enough(start: int, end: int) -> bool:
         return patient_count(patients[(bins >= start) & (bins < end)]) >= FEWEST_PATIENTS
 
-    rows = np.bincount(bins, minlength=count).astype(float)
+    sizes = _patients_by_bin(bins, patients, count)
     for is_full, run in groupby(range(count), lambda at: enough(at, at + 1)):
         if is_full:
             continue
@@ -76,10 +81,10 @@ def pooled_bins(bins: Integers, patients: Integers, count: int) -> Floats:
             if enough(cuts[-1], at + 1):
                 cuts.append(at + 1)
         if not cuts[1:]:
-            rows[places] = 0
+            sizes[places] = 0
         for start, end in pairwise([*cuts[:-1], places[-1] + 1]):  # what is left over joins the last pool
-            rows[start:end] = rows[start:end].mean()
-    return rows
+            sizes[start:end] = sizes[start:end].mean()
+    return sizes
 
 
 def pooled_scores(scores: Floats, patients: Integers) -> Floats:
@@ -93,13 +98,18 @@ def pooled_scores(scores: Floats, patients: Integers) -> Floats:
     return pooled
 
 
-def rounded_categories(categories: Integers, patients: Integers, count: int) -> Floats:
-    """The rows in each category, or NaN for a few. The others are then rounded, against subtraction."""
-    rows = np.bincount(categories, minlength=count).astype(float)
-    are_few = np.array(
-        [0 < patient_count(patients[categories == at]) < FEWEST_PATIENTS for at in range(count)]
-    )
+def rare_categories(categories: Integers, patients: Integers, count: int) -> Bools:
+    return np.array([0 < patient_count(patients[categories == at]) < FEWEST_PATIENTS for at in range(count)])
+
+
+def rounded_categories(categories: Integers, patients: Integers, rare_in_table: Bools) -> Floats:
+    """One group's patients in each category, or NaN for a few. The others are then rounded, against subtraction.
+
+    A category that is rare in the table is hidden in every group, since a 0 would tell which group has it.
+    """
+    sizes = _patients_by_bin(categories, patients, len(rare_in_table))
+    are_few = rare_in_table | rare_categories(categories, patients, len(rare_in_table))
     if not are_few.any():
-        return rows
-    step = RowFloor(patients).rows
-    return np.where(are_few, np.nan, np.minimum(step * np.round(rows / step), len(categories) - step))
+        return sizes
+    rounded = FEWEST_PATIENTS * np.round(sizes / FEWEST_PATIENTS)
+    return np.where(are_few, np.nan, np.minimum(rounded, patient_count(patients) - FEWEST_PATIENTS))

@@ -1,6 +1,7 @@
 """What became of a report's patients, as far as that can be shown without giving one away."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +10,12 @@ import pandas as pd
 from fuzzykb.api.learning import take_follow_up
 from fuzzykb.api.patient_tables import has_histories, histories_in
 from fuzzykb.engine import Engine
-from fuzzykb.evaluation.fixed import predicted_column, study_for
+from fuzzykb.evaluation.fixed import judged_output, predicted_column, study_for
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.study import Study
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS
 from fuzzykb.learners.survival.horizons import require_support
-from fuzzykb.model import RuleBase
+from fuzzykb.model import Output, RuleBase
 from fuzzykb.model.cells import Bools, Integers
 from fuzzykb.model.names import listed, show
 from fuzzykb.model.risks import timed_outputs
@@ -140,23 +141,32 @@ def measured(
     labelled = (patients[np.isfinite(own)] for own in cohort.run.labels.values())
     if any(0 < patient_count(own) < LEAST_PATIENTS for own in labelled):
         return found._replace(too_few=f"fewer than {LEAST_PATIENTS} patients with a label"), None
-    if not (study and is_judged and study.target.categories):
+    if study is None:
         return found, cohort
-    # The rules say who gets an answer, so the figures of a rare one would tell what became of those patients.
-    answers = cohort.run.outcomes[model.outputs.index(study.target)].answer[study.rows]
-    given = np.unique(answers[answers >= 0]).tolist()
+    # The rules say who gets each answer or none, so the figures of a few would tell what became of those patients.
+    output = judged_output(model, study, "rules")
+    answers = cohort.run.outcomes[model.outputs.index(output)].answer[study.rows].clip(-1)
+    given = np.unique(answers).tolist()
     rare = [at for at in given if patient_count(study.patients[answers == at]) < FEWEST_PATIENTS]
     if not rare:
         return found, cohort
     note = (
-        f"Fewer than {FEWEST_PATIENTS} patients get the answer "
-        f"{listed([show(study.target.categories[at].label) for at in rare], 'or')}. "
-        "Their labels are left out, lest they be recognised."
+        f"Fewer than {FEWEST_PATIENTS} patients get {listed([_answer_words(output, at) for at in rare], 'or')}. "
+        "Their labels are left out of every figure, lest they be recognised."
     )
     is_kept = ~np.isin(answers, rare)
     if patient_count(study.patients[is_kept]) < LEAST_PATIENTS:
         return found._replace(too_few=f"fewer than {LEAST_PATIENTS} patients whose labels can be shown"), None
-    again, rest = measured(
-        _with_labels_of(is_kept, frame, study), model, study.column, None, [*found.notes, note]
-    )
-    return again._replace(notes=list(dict.fromkeys(again.notes))), rest
+    if follow_up:
+        is_followed = np.isin(np.arange(len(frame)), study.rows[is_kept])
+        follow_up = replace(follow_up, times=np.where(is_followed, follow_up.times, np.nan))
+    reread: list[str] = []  # these would call the hidden labels missing
+    frame, target = _with_labels_of(is_kept, frame, study), target if follow_up else study.column
+    again, rest = measured(frame, model, target, follow_up, reread)
+    return again._replace(notes=[*found.notes, note, *(n for n in again.notes if n not in reread)]), rest
+
+
+def _answer_words(output: Output, at: int) -> str:
+    if at < 0:
+        return "no answer"
+    return f"the answer {show(output.categories[at].label)}" if output.categories else "an answer"

@@ -9,6 +9,9 @@ from cohorts import FOLLOW_UP, cohort
 from ward import RULES, words
 
 import fuzzykb
+from fuzzykb.engine import Engine
+from fuzzykb.report.charts import Charts
+from fuzzykb.report.cohort import Cohort
 from fuzzykb.report.floors import RowFloor, pooled_bins, rounded_categories
 
 WARD = fuzzykb.KnowledgeBase(RULES)
@@ -78,6 +81,66 @@ def test_a_report_is_the_same_whatever_became_of_the_few_with_a_rare_answer(peop
     assert "Fewer than 5 patients get the answer sick" in text and "on 58 rows" in text
 
 
+@pytest.mark.parametrize("visits", [1, 12])
+def test_or_of_the_few_with_no_answer(people, visits):
+    is_blank = people.index < 2
+    table = people.assign(sugar=people["sugar"].mask(is_blank))
+    first, second = (
+        fuzzykb.Report(WARD, seen_often(table.assign(ill=table["ill"].mask(is_blank, ill)), is_blank, visits))
+        for ill in (0, 1)
+    )
+    assert first.to_html() == second.to_html()
+    text = words(first.to_html())
+    assert "Fewer than 5 patients get no answer" in text and f"no answer for {2 * visits} of" in text
+    assert "answered 1.000" not in text and "without a label" not in text
+
+
+def test_or_of_the_one_with_no_risk():
+    knowledge, table = fuzzykb.learn(cohort(), **FOLLOW_UP), cohort()[:200]
+    is_blank = table.index == 0
+    table = table.assign(**{own.name: table[own.name].mask(is_blank) for own in knowledge.model.inputs})
+    first, second = (
+        fuzzykb.Report(knowledge, table.assign(event=table["event"].mask(is_blank, event))).to_html()
+        for event in (0, 1)
+    )
+    assert first == second and "Fewer than 5 patients get no answer" in first and "Harrell" in first
+
+
+def test_training_data_is_recognised_though_labels_are_left_out(clinic):
+    table = clinic[["sugar", "ill"]].assign(sugar=clinic["sugar"].mask(clinic.index < 2))
+    text = words(fuzzykb.Report(fuzzykb.learn(table, "ill"), table).to_html())
+    assert "Fewer than 5 patients get no answer" in text and "on their training data" in text
+
+
+def charts_of(table):
+    patients = pd.factorize(table["patient_id"])[0]
+    return Charts(WARD.model, Cohort(Engine(WARD.model), table, patients=patients))
+
+
+def test_a_rare_category_does_not_show_which_class_has_it(people):
+    table = people.assign(ill=people.index % 2, smoker=np.where(people.index == 1, "yes", "no"))
+    well, sick = charts_of(table).chart("smoker").bars
+    assert np.isnan([well.shares[0], sick.shares[0]]).all()
+
+
+def test_no_count_says_that_the_patient_with_a_blank_is_in_a_small_class(people):
+    table = people.assign(ill=1 * (people.index < 7))
+    notes = {
+        charts_of(table.assign(sugar=table["sugar"].mask(table.index == at))).chart("sugar").note
+        for at in (0, 30)
+    }
+    assert len(notes) == 1
+
+
+def test_a_patient_who_came_often_moves_no_bar_or_axis(people):
+    table = people.assign(sugar=people["sugar"].mask(people.index == 0, 390))
+    once, often = charts_of(table), charts_of(seen_often(table, table.index < 2, 40))
+    assert once.axis("sugar") == often.axis("sugar")
+    for name in ("sugar", "smoker"):
+        for first, second in zip(once.chart(name).bars, often.chart(name).bars, strict=True):
+            assert first.shares == pytest.approx(second.shares)
+
+
 def test_no_step_of_a_curve_is_one_patient_s(people):
     table = people.assign(sugar=np.linspace(101, 139, 61), smoker="no", ill=people.index % 2)
     curves = fuzzykb.Report(WARD, table).curves()
@@ -138,7 +201,7 @@ def test_bars_of_few_patients_are_levelled_or_left_out():
     bins = np.repeat([0, 1, 2, 3, 5], [2, 4, 9, 7, 20])
     patients = np.minimum(np.arange(42), 22)  # the last bin is one patient's
     assert pooled_bins(bins, patients, 6).tolist() == [3, 3, 9, 7, 0, 0]
-    rows = rounded_categories(np.repeat([0, 1, 2], [2, 17, 31]), np.arange(50), 3)
+    rows = rounded_categories(np.repeat([0, 1, 2], [2, 17, 31]), np.arange(50), np.zeros(3, bool))
     assert rows.tolist() == pytest.approx([np.nan, 15, 30], nan_ok=True)
 
 

@@ -51,7 +51,7 @@ def test_an_input_that_a_resample_drops_has_a_ratio_of_one(clinic):
 
 def test_the_cohort_counts_patients_and_hides_small_counts(clinic):
     frame = clinic[:100].assign(patient_id=range(100))
-    frame.loc[:1, "smoker"] = None
+    frame.loc[:1, ["smoker", "sugar"]] = None, 60  # so that they get an answer, and are counted
     visits = pd.concat([frame, frame.assign(sugar=frame["sugar"] + 1)], ignore_index=True)
     review = fuzzykb.Report(fuzzykb.KnowledgeBase(RULES), visits, review=True).review
     table = review.cohort.set_index(["characteristic", "measure"])
