@@ -14,7 +14,7 @@ from fuzzykb.language.source import Fix
 from fuzzykb.language.tokens import spelt
 from fuzzykb.language.variable_lines import variable_lines
 from fuzzykb.model import Category, Input
-from fuzzykb.model.names import name_key, nearest
+from fuzzykb.model.names import name_key, nearest, show
 from fuzzykb.workbench.declarations import terms_for
 from fuzzykb.workbench.edits import changes_for
 from fuzzykb.workbench.table import PatientTable
@@ -38,7 +38,10 @@ class QuickFixes:
     def _described(self, problem: Problem, has_fixes: bool) -> dict[str, Any]:
         message, offers = problem.message, [(_label(fix), [fix]) for fix in problem.fixes]
         if has_fixes and len(problem.undeclared) == 2:
-            offers += self._terms(*problem.undeclared)
+            terms = list(self._terms(*problem.undeclared))
+            # "low" is no slip for "high", so the opposite word must not be the first thing to click.
+            is_slip = nearest(problem.undeclared[1], [fix.replacement for fix in problem.fixes])
+            offers = [*offers, *terms] if is_slip else [*terms, *offers]
         elif has_fixes and problem.undeclared:
             name = problem.undeclared[0]
             from_table = list(self._from_table(problem, name))
@@ -46,6 +49,8 @@ class QuickFixes:
                 message, offers = f'"{name}" is a column of the table, and is not declared yet.', from_table
             else:
                 offers += [*from_table, *self._new_inputs(name)]
+        elif has_fixes:
+            offers += self._quoted_columns(problem)
         text = self._error.source.text
         fixes = [{"label": label, "changes": changes_for(text, own)} for label, own in offers if has_fixes]
         place = {"line": problem.line, "column": problem.column, "width": problem.width}
@@ -59,11 +64,22 @@ class QuickFixes:
             variable = self._table.input_for(column)
         except FuzzyKBError:
             return
-        start = (
-            sum(len(line) + 1 for line in self._error.source.lines[: problem.line - 1]) + problem.column - 1
-        )
+        start = self._start_of(problem)
         renaming = Fix("replace", start, start + problem.width, spelt(variable.name))
         yield f"Declare the column “{column}”", [self._declaring(variable), renaming]
+
+    def _start_of(self, problem: Problem) -> int:
+        lines = self._error.source.lines[: problem.line - 1]
+        return sum(len(line) + 1 for line in lines) + problem.column - 1
+
+    def _quoted_columns(self, problem: Problem) -> Iterator[Offer]:
+        """A heading such as alk.phos, typed as the table has it, is not one word without quotation marks."""
+        text, at = self._error.source.text, self._start_of(problem)
+        for column in map(show, self._table.frame.columns if self._table else ()):
+            start = text.find(column, max(0, at - len(column) + 1), at + len(column))
+            if start >= 0 and spelt(column) != column and text[start - 1] != '"':
+                fix = Fix("replace", start, start + len(column), spelt(column))
+                yield _label(fix), [fix]
 
     def _new_inputs(self, name: str) -> Iterator[Offer]:
         yield "Declare it as a number", [self._declaring(Input(name))]

@@ -70,6 +70,20 @@ def test_a_new_word_can_be_either_end_of_its_input(bench, clinic):
     assert f"term scant = rises({middle}, {high})" in after_fix(bench, text, "for high values")
 
 
+@pytest.mark.parametrize(("word", "first"), [("low", "Add “low” for low values"), ("hihg", "Write “high”")])
+def test_the_opposite_term_is_not_the_first_fix(bench, word, first):
+    (error,) = bench.view(f"{RULES}rule new: if sugar is {word} {THEN}")["errors"]
+    assert error["fixes"][0]["label"] == first
+
+
+@pytest.mark.parametrize("column", ["alk.phos", "white cells"])
+def test_a_heading_that_is_not_one_word_gets_its_quotation_marks(file, clinic, column):
+    bench = Bench(file, PatientTable(clinic.assign(**{column: np.arange(400) % 37 + 0.5})))
+    text = after_fix(bench, f"{RULES}rule new: if {column} > 20 {THEN}", column)
+    assert f'if "{column}" > 20' in text
+    assert bench.view(after_fix(bench, text, "Declare the column"))["errors"] == []
+
+
 def test_an_input_can_be_declared_without_a_table(file):
     text = after_fix(Bench(file), f"{RULES}rule new: if fever is yes {THEN}", "yes or no")
     assert KnowledgeBase(text).predict_one({"sugar": 120, "smoker": "no", "fever": "yes"})["ill"] == 1
