@@ -1,18 +1,21 @@
 """What a learned file says of its own limits: the span that it has seen, and when a stand-in may answer."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fuzzykb.engine import Engine, Outcome
-from fuzzykb.learners.common.floors import patients_among
+from fuzzykb.learners.common.floors import FEWEST_PATIENTS, patients_among
 from fuzzykb.learners.common.task import Task
 from fuzzykb.model import Input, Label, Output, RuleBase
 from fuzzykb.model.cells import Bools, Column, Floats
 from fuzzykb.model.familiarity import far_ends
+from fuzzykb.model.names import name_key
 from fuzzykb.model.positive import positive_class, reassuring_class
+from fuzzykb.tables.profiling.kinds import grade_in
 from fuzzykb.tables.profiling.ranges import rounded_median
 from fuzzykb.tables.rounding import round_down, round_step, round_to, round_up
 
@@ -23,11 +26,12 @@ _TURNED_SHARE = 0.01
 # At most this share of the patients at each end can be set aside as wild entries.
 _WILD_SHARE = 0.005
 # A class with fewer measured patients has no span of its own: it would be unreliable, and close to their records.
-_FEWEST_PATIENTS = 10
+_FEWEST_FOR_A_SPAN = 10
 # In standard errors: how clearly a class must gather at one end for that end to suggest it.
 _CLEAR_EXCESS = 2.0
 # The rules are probed on about this many made-up patients, and on the known cells of this many real ones.
 _PROBES, _MOST_ROWS = 8_000, 2_000
+_MILD = re.compile(r"(mild|minimal|minor|low|good)(?![a-z])")
 
 
 def with_limits(model: RuleBase, task: Task, values: Floats, names: set[str], stand_ins: bool) -> RuleBase:
@@ -93,8 +97,8 @@ class _Target:
         found = (known & (groups == group) for group in np.unique(groups))
         return [column[known], *(column[rows] for rows in found if self.are_enough(rows))]
 
-    def are_enough(self, rows: Bools) -> bool:
-        return patients_among(rows, self._patients) >= _FEWEST_PATIENTS
+    def are_enough(self, rows: Bools, fewest: int = _FEWEST_FOR_A_SPAN) -> bool:
+        return patients_among(rows, self._patients) >= fewest
 
     def _run(self, patients: Floats) -> Outcome:
         return self._engine.run(list(map(Column, patients)), patients.shape[1])[self._at]
@@ -128,6 +132,8 @@ class _Target:
         errors = np.sqrt(expected * (1 - expected / top.sum()) * (1 - top.mean()))
         gathers = np.bincount(y[top], minlength=len(gains)) - expected > _CLEAR_EXCESS * errors + 1e-9
         favoured = np.flatnonzero((gains > 1e-9) | gathers)
+        if self.reassuring is None and _mildest(self.output) in favoured.tolist():
+            return ()  # this is the safe end of a scale, where a wild value would lower a patient's grade
         return tuple(self.output.categories[at].label for at in favoured if at != self.reassuring)
 
     def deciding_values(self, at: int, nearest_usual: Any) -> tuple[Floats, int]:
@@ -156,6 +162,15 @@ class _Target:
         return tuple(outputs)
 
 
+def _mildest(output: Output) -> int | None:
+    """The lowest class of a scale that has no healthy one, such as stages 1 to 4."""
+    names = [name_key(category.label) for category in output.categories]
+    grades = [grade for grade in map(grade_in, names) if grade is not None]
+    if len(set(grades)) == len(names):
+        return grades.index(min(grades))
+    return next((at for at, name in enumerate(names) if _MILD.match(name)), None)
+
+
 def _leads(scores: Floats) -> Floats:
     """By (class, patient): each score less its best rival's."""
     second, best = np.sort(scores, axis=0)[-2:]
@@ -182,6 +197,9 @@ def _with_seen(variable: Input, column: Floats, target: _Target) -> Input:
     if target.reassuring is None or not target.are_enough(reassured):
         return replace(variable, seen=(low, high))
     least, most = np.clip(_seen_span(column[reassured]), low, high).tolist()
+    # Two ends that differ would tell the outcome of the few patients between them. The narrower one guards more.
+    low = low if target.are_enough(column < least, FEWEST_PATIENTS) else least
+    high = high if target.are_enough(column > most, FEWEST_PATIENTS) else most
     label = target.output.categories[target.reassuring].label
     is_narrower = (least, most) != (low, high)
     return replace(variable, seen=(low, high), seen_in=((label, least, most),) if is_narrower else ())

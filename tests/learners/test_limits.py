@@ -82,3 +82,27 @@ def test_the_ready_files_on_their_sickest_patients():
     assert ckd.explain(well).answer == "notckd"
     assert ckd.explain({**well, "sc": 12}).answer != "notckd"
     assert ckd.explain({"sc": 0.9}).answer is None
+
+
+@pytest.mark.parametrize("stages", [[1, 2, 3], ["I", "II", "III"], ["mild", "moderate", "severe"]])
+def test_a_wild_value_never_lowers_a_stage(stages):
+    rng = np.random.default_rng(0)
+    grade = rng.integers(3, size=450)
+    albumin, bilirubin = rng.normal(4.2 - 0.6 * grade, 0.3), rng.lognormal(0.5 * grade, 0.4)
+    frame = pd.DataFrame({"protein": albumin.round(1), "pigment": bilirubin.round(1)})
+    knowledge = fuzzykb.learn(frame.assign(stage=np.array(stages)[grade]), "stage")
+    assert knowledge.predict_one({"protein": 2.8, "pigment": 3})["stage"] == stages[2]
+    assert knowledge.predict_one({"protein": 28, "pigment": 3})["status"] == "unfamiliar"
+    assert knowledge.predict_one({"protein": 2.8, "pigment": 60})["stage"] == stages[2]
+
+
+@pytest.mark.parametrize(("oldest", "is_told"), [(1, False), (4, False), (5, True)])
+def test_a_span_never_tells_the_outcome_of_a_few_extreme_patients(oldest, is_told):
+    rng = np.random.default_rng(0)
+    age = np.r_[rng.integers(25, 71, 150), 90 + np.arange(oldest)]
+    ill = np.where((age + rng.normal(0, 8, len(age)) > 60) | (age > 70), "yes", "no")
+    age[np.flatnonzero(ill == "no")[0]] = 70
+    knowledge = fuzzykb.learn(pd.DataFrame({"age": age, "ill": ill}))
+    (variable,) = knowledge.model.inputs
+    assert (variable.seen[1] >= 90, bool(variable.seen_in)) == (is_told, is_told)
+    assert knowledge.predict_one({"age": 90})["ill"] == "yes"
