@@ -48,11 +48,12 @@ def accuracy() -> None:
         options: dict[str, Any] = {"method": METHODS, "select": "woa", "folds": 5, "jobs": 1}
         by_class = fuzzykb.evaluate(frame, "label", **options).results
         by_code = fuzzykb.evaluate(coded, "label", numeric="label", **options).results
-        for found, fitted in zip(by_class, by_code, strict=True):
+        for plain, by_codes in zip(by_class, by_code, strict=True):
+            found, fitted = ({**own, **own.get("with_guesses", {})} for own in (plain, by_codes))
             interval = "{:.3f} to {:.3f}".format(*found["intervals"]["accuracy"])
             sizes = (f"{found[size]:.4g}" if found[size] else "" for size in ("inputs", "rules"))
             print_row(
-                name, found["method"], target, found["accuracy"], interval, found["answered"], *sizes,
+                name, found["method"], target, found["accuracy"], interval, plain["answered"], *sizes,
                 fitted["r_squared"], fitted["rmse"], f"{found['seconds']:.1f}",
             )  # fmt: skip
 
