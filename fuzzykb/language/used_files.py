@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
@@ -20,7 +21,10 @@ MOST_LEVELS, MOST_FILES = 8, 64
 @cache
 def ready_paths() -> dict[str, Path]:
     """Each ready file by its name, in order. Its folder is its speciality."""
-    found = (Path(__file__).parents[1] / "rulebases").glob("*/*.rules")
+    # Found as Python finds it, since a clone on Windows has no link from inside the package.
+    package = find_spec("fuzzykb.rulebases")
+    assert package and package.origin
+    found = Path(package.origin).parent.glob("*/*.rules")
     return {path.stem: path for path in sorted(found, key=lambda path: path.stem)}
 
 
