@@ -15,6 +15,7 @@ from fuzzykb.engine.bounds import bound_columns
 from fuzzykb.errors import CellError, OptionError
 from fuzzykb.images.answers import UNREADABLE_DETAIL, run_table
 from fuzzykb.model import Output, RuleBase, Status
+from fuzzykb.model.cells import plain
 from fuzzykb.tables.histories.table import HistoryColumns, HistoryTable, without_history
 from fuzzykb.tables.image_columns import checked_source, unreadable_rows
 from fuzzykb.tables.matching.inputs import described, row_cells, view_of
@@ -22,6 +23,9 @@ from fuzzykb.tables.statements import ColumnOptions, HistoryOptions
 
 _STATUSES = tuple(status.word for status in Status)
 _MOST_KEPT_TYPES = 64
+
+# Widening gives a long tail of digits. A short number such as 1234567.25 is exact in 32 bits as it stands.
+_WIDENED_LENGTH = 14
 
 
 class ResultFrames:
@@ -63,7 +67,7 @@ class ResultFrames:
     def one_row(self, patient: object) -> pd.DataFrame:
         frame = with_images_read(patient, self._model)
         if isinstance(patient, pd.Series):
-            frame = row = patient.to_frame().T
+            frame = row = _unwidened(patient).to_frame().T
             row.attrs = patient.attrs
         if not isinstance(frame, pd.DataFrame) or len(frame) != 1:
             raise OptionError("this takes one patient: a dict of values, or one row such as frame.iloc[0].")
@@ -108,3 +112,14 @@ def _labels(output: Output) -> ExtensionArray | None:
         if values
         else None
     )
+
+
+def _unwidened(row: "pd.Series[Any]") -> "pd.Series[Any]":
+    """pandas widens a row of mixed columns, and so turns a 32-bit 6.1 into 6.0999999, which is under a limit of 6.1."""
+
+    def as_stored(cell: object) -> object:
+        if not isinstance(cell, float) or not float(cell) % 1 > 0 or len(repr(float(cell))) < _WIDENED_LENGTH:
+            return cell
+        return plain(np.float32(cell)) if float(np.float32(cell)) == cell else cell
+
+    return pd.Series([as_stored(cell) for cell in row], row.index, row.dtype, row.name)

@@ -72,5 +72,6 @@ def require_distinct(names: Sequence[str], table: str) -> None:
     for at, name in enumerate(names):
         if (earlier := first.setdefault(_key(name), at)) != at:
             raise ColumnError(
-                f'columns {earlier + 1} and {at + 1} of {table} are both called "{name}". Rename one.'
+                f'columns {earlier + 1} and {at + 1} of {table} are both called "{name}". Rename one.',
+                column=name,
             )

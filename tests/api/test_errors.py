@@ -55,3 +55,13 @@ def test_a_traceback_spells_options_as_python_does():
     frame = pd.DataFrame({"a": [1, 2] * 10, "b": [0, 1] * 10})
     error = error_of(fuzzykb.learn, frame, "b", refit=True)
     assert (error.code, error.__notes__) == ("bad_option", ["In Python: --refit is refit=, --from is start="])
+
+
+def test_a_column_that_the_rules_need():
+    error = error_of(KIDNEY.predict, pd.DataFrame([PATIENT]).drop(columns="ACR"))
+    assert (error.code, error.place.column) == ("bad_column", "ACR")
+
+
+def test_labels_in_place_of_a_columns_name():
+    frame = pd.DataFrame({"a": range(20)})
+    assert error_of(fuzzykb.learn, frame, frame["a"] > 9).code == "bad_option"

@@ -82,3 +82,19 @@ def test_a_notebook_shows_text_as_text():
     html = KB.explain(FRAME.iloc[0])._repr_html_()
     assert "&lt;b&gt;Sugar&lt;/b&gt;" in html
     assert "<b>Sugar" not in html
+
+
+def test_a_32_bit_value_on_a_limit_is_the_same_alone_and_in_a_table():
+    knowledge = KnowledgeBase(
+        """input g input h output o one of sick, well by first match
+        rule high: if g >= 6.1 and h = 1234567.25 then o is sick otherwise o is well"""
+    )
+    frame = pd.DataFrame({"g": pd.Series([6.1], dtype="float32"), "h": 1234567.25})
+    for table in (frame, frame.assign(ward="A")):
+        row = table.iloc[0]
+        answers = (
+            knowledge.predict(table)["o"][0],
+            knowledge.predict_one(row)["o"],
+            knowledge.explain(row).answer,
+        )
+        assert answers == ("sick",) * 3

@@ -22,7 +22,9 @@ _MOST_JUDGED = 100
 def require_present(table: TableView, absent: Sequence[Input], spare: list[int]) -> None:
     """An optional test may be absent, unless a column that nothing uses could be it under another name."""
     if needed := [variable for variable in absent if not variable.optional]:
-        raise ColumnError(_lacking(table, needed, [show(table.names[at]) for at in spare]))
+        raise ColumnError(
+            _lacking(table, needed, [show(table.names[at]) for at in spare]), column=needed[0].name
+        )
     samples = {at: table.sample(at) for at in spare[:_MOST_JUDGED]}
     rivals = {
         variable.name: [
@@ -35,7 +37,9 @@ def require_present(table: TableView, absent: Sequence[Input], spare: list[int])
     doubtful = [v for v in absent if any(at not in identifiers for at in rivals[v.name])]
     if doubtful:
         unused = sorted({at for own in rivals.values() for at in own if at not in identifiers})
-        raise ColumnError(_ambiguous(doubtful, [show(table.names[at]) for at in unused]))
+        raise ColumnError(
+            _ambiguous(doubtful, [show(table.names[at]) for at in unused]), column=doubtful[0].name
+        )
 
 
 def _could_be(variable: Input, table: TableView, at: int, cells: Sequence[object]) -> bool:

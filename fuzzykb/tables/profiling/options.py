@@ -35,6 +35,10 @@ class TableOptions:
     advise: bool = True
 
     def __post_init__(self) -> None:
+        if not isinstance(self.target, Hashable):
+            raise OptionError(
+                "target is one column's name. Add the labels to the table, as in X.assign(y=y)."
+            )
         for name in _COLUMN_LISTS:
             if isinstance(column := getattr(self, name), str | int):  # one column needs no list
                 object.__setattr__(self, name, [column])
