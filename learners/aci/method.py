@@ -73,7 +73,8 @@ class _Search:
 
     def __init__(self, task: Task, options: Options) -> None:
         data, plain = task.data, options.as_published
-        self.candidates = Candidates.of(with_terms(data.inputs, data.values, _PEAKS, even=plain), plain)
+        inputs = with_terms(data.inputs, data.values, _PEAKS, data.patients, even=plain)
+        self.candidates = Candidates.of(inputs, plain)
         self.rows, self.weights = task.sample(_MOST_ROWS)
         self.y, values = data.y[self.rows], data.values[:, self.rows]
         # Rules are found on the known cells, and chosen by how they behave with `assume` values in the gaps.

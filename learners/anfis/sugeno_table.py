@@ -8,7 +8,7 @@ import numpy as np
 from fuzzykb.learners.anfis.network import Objective, SugenoNetwork
 from fuzzykb.learners.anfis.probes import Probes
 from fuzzykb.learners.common.design import Design
-from fuzzykb.learners.common.floors import patient_floor
+from fuzzykb.learners.common.floors import inner_span, patient_floor
 from fuzzykb.learners.common.task import Task
 from fuzzykb.learners.common.trends import Trends
 from fuzzykb.model import (
@@ -94,13 +94,22 @@ class SugenoTable:
         return np.asarray((np.exp(network.log_firings(self._as_run)) @ heads < least) & (least < heads.sum()))
 
     def widened(self, network: SugenoNetwork, objective: Objective) -> SugenoNetwork:
-        """With each rule's terms made wide enough to fire for more than a few patients."""
-        sigmas = network.sigmas.copy()
-        while (narrow := self.is_narrow(replace(network, sigmas=sigmas))).any():
+        """With each rule's terms placed and widened so that it fires for more than a few patients."""
+        centres, sigmas = self._inner_centres(network.centres), network.sigmas.copy()
+        while (narrow := self.is_narrow(replace(network, centres=centres, sigmas=sigmas))).any():
             sigmas[narrow] *= _WIDENING
-        if (sigmas == network.sigmas).all():
+        if (sigmas == network.sigmas).all() and (centres == network.centres).all():
             return network
-        return objective.least_squares(replace(network, sigmas=sigmas), objective.penalty(len(sigmas)))
+        moved = replace(network, centres=centres, sigmas=sigmas)
+        return objective.least_squares(moved, objective.penalty(len(sigmas)))
+
+    def _inner_centres(self, centres: Floats) -> Floats:
+        """An extreme patient's many visits form a cluster, whose centre would be their own values."""
+        patients = self._task.data.patients
+        if patients is None or not centres.size:
+            return centres
+        lows, highs = np.transpose([inner_span(values, patients[self.rows]) for values in self._as_run])
+        return np.asarray(centres.clip(lows, highs))
 
     def contradicts(self, network: SugenoNetwork) -> bool:
         """Whether the rules' blend makes an input's dangerous end look safe."""

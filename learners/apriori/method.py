@@ -77,7 +77,7 @@ def certainty(fired: Degrees, members: Degrees, weights: Degrees) -> Floats:
 def fit(task: Task, options: Options) -> RuleBase:
     most_rules = options.max_rules or max(12, 2 * task.classes)
     task.require_rule_for_each_class(most_rules)
-    candidates = Candidates.of(with_terms(task.data.inputs, task.data.values, _PEAKS))
+    candidates = Candidates.of(with_terms(task.data.inputs, task.data.values, _PEAKS, task.data.patients))
     rows, sampled = task.sample(_MOST_ROWS)
     y, values = task.data.y[rows], task.data.values[:, rows]
     weights = _scaled(y, sampled, task.classes, options.balanced)

@@ -23,6 +23,28 @@ def patients_among(rows: Bools, patients: Integers | None) -> int:
     return int(np.count_nonzero(rows if patients is None else np.bincount(patients[rows])))
 
 
+def extremes(values: Floats, patients: Integers | None) -> tuple[Floats, Floats]:
+    """Each patient's lowest known value, rising, and each one's highest, falling."""
+    known = ~np.isnan(values)
+    if patients is None:
+        rising = np.sort(values[known])
+        return rising, rising[::-1]
+    order = np.argsort(values[known])
+    rising, whose = values[known][order], patients[known][order]
+    lows, highs = (rising[::way][np.sort(np.unique(whose[::way], return_index=True)[1])] for way in (1, -1))
+    return lows, highs
+
+
+def inner_span(values: Floats, patients: Integers | None) -> tuple[float, float]:
+    """Without the few most extreme patients, near whose values a term's corner would be their record.
+
+    It keeps at least the middle half of those with a value, of whom there must be one.
+    """
+    lows, highs = extremes(values, patients)
+    few = patient_floor(patients_among(np.ones(len(values), bool), patients))
+    return float(lows[min(few - 1, (len(lows) - 1) // 4)]), float(highs[min(few - 1, len(highs) // 4)])
+
+
 def heads_of(data: Dataset) -> Floats:
     """Each row's share of a patient: one patient's visits with one outcome add up to 1."""
     if data.patients is None:

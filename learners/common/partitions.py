@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzykb.learners.common.floors import patient_floor
+from fuzzykb.learners.common.floors import inner_span
 from fuzzykb.model import Input, Term
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 _NAMES = {
     2: ("small", "large"),
@@ -16,7 +16,7 @@ _NAMES = {
 }
 
 
-def landmarks(values: Floats, shares: tuple[float, ...]) -> list[float]:
+def landmarks(values: Floats, shares: tuple[float, ...], patients: Integers | None = None) -> list[float]:
     """Distinct values at the quantiles at `shares`: fewer if the column has few values."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(levels) <= len(shares):
@@ -27,12 +27,7 @@ def landmarks(values: Floats, shares: tuple[float, ...]) -> list[float]:
         mass = np.minimum(mass, mass.sum() / (len(shares) - 1))
     cumulative = mass.cumsum()
     marks = levels[np.searchsorted(cumulative, np.multiply(shares, cumulative[-1]))]
-    # A mark among the few most extreme patients would be close to their record.
-    few, ranks = patient_floor(len(values)), counts.cumsum()
-    inner = levels[
-        np.searchsorted(ranks, [min(few, ranks[-1] / 4), max(ranks[-1] + 1 - few, ranks[-1] * 3 / 4)])
-    ]
-    marks = np.unique(marks.clip(*inner))
+    marks = np.unique(marks.clip(*inner_span(values, patients)))
     return list((marks if len(marks) > 1 else levels[[0, -1]]).tolist())
 
 
@@ -51,14 +46,20 @@ def even_marks(values: Floats, count: int) -> list[float]:
 
 
 def with_terms(
-    inputs: tuple[Input, ...], values: Floats, shares: tuple[float, ...], even: bool = False
+    inputs: tuple[Input, ...],
+    values: Floats,
+    shares: tuple[float, ...],
+    patients: Integers | None = None,
+    even: bool = False,
 ) -> tuple[Input, ...]:
     """The inputs, with a partition for each number that has no terms: at the quantiles at `shares`, or `even`."""
+
+    def peaks(column: Floats) -> list[float]:
+        return even_marks(column, len(shares)) if even else landmarks(column, shares, patients)
+
     return tuple(
         variable
         if variable.categories or variable.terms
-        else replace(
-            variable, terms=partition(even_marks(column, len(shares)) if even else landmarks(column, shares))
-        )
+        else replace(variable, terms=partition(peaks(column)))
         for variable, column in zip(inputs, values, strict=True)
     )

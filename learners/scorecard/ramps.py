@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.learners.common.candidates import Degrees, degrees_of
-from fuzzykb.learners.common.floors import patient_floor
+from fuzzykb.learners.common.floors import inner_span
 from fuzzykb.learners.common.partitions import landmarks
 from fuzzykb.learners.common.rounding import round_terms
 from fuzzykb.learners.finishing.blanks import BLANK_OR_NOT
 from fuzzykb.model import Input, Is, Term
-from fuzzykb.model.cells import Floats
+from fuzzykb.model.cells import Floats, Integers
 
 _KNOTS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
 # The ramps near one in use lie on a grid with this many steps along it, and one more beyond each end.
@@ -48,8 +48,9 @@ Premise = tuple[Part, ...]
 class Ramps:
     """`tests` starts with the ramps between each input's quantiles, and grows as `finer` is asked."""
 
-    def __init__(self, inputs: tuple[Input, ...], values: Floats) -> None:
-        self.inputs, self.values = inputs, values
+    def __init__(self, inputs: tuple[Input, ...], values: Floats, patients: Integers | None = None) -> None:
+        self.inputs, self.values, self._patients = inputs, values, patients
+        self._inner_spans: dict[int, tuple[float, float]] = {}
         self.tests: list[Ramp] = []
         self._ordered = [np.sort(column[~np.isnan(column)]) for column in values]
         for at, (variable, column) in enumerate(zip(inputs, values, strict=True)):
@@ -60,7 +61,7 @@ class Ramps:
             # The first of two categories is just the opposite of the second.
             for category in variable.categories[len(variable.categories) == 2 :]:
                 self.tests.append(Ramp(at, (), 0.0, Is(variable.name, category.label)))
-            knots = [] if variable.categories or variable.terms else landmarks(column, _KNOTS)
+            knots = [] if variable.categories or variable.terms else landmarks(column, _KNOTS, patients)
             for a, b in combinations(range(len(knots)), 2):
                 self.tests.append(Ramp(at, (knots[a], knots[b]), 1 - (b - a) / (len(knots) - 1)))
         self._places = {(test.owner, test.span): at for at, test in enumerate(self.tests)}
@@ -118,12 +119,13 @@ class Ramps:
         owner, span, _, declared = self.tests[test]
         if declared:
             return []
-        ordered, floor = self._ordered[owner], patient_floor(self.values.shape[1])
+        if owner not in self._inner_spans:
+            self._inner_spans[owner] = inner_span(self.values[owner], self._patients)
+        ordered, (low, high) = self._ordered[owner], self._inner_spans[owner]
         # Each mark is a patient's value. The nudge keeps float noise from choosing between two.
         places = span[0] + (span[1] - span[0]) * (np.arange(-1, _FINER_STEPS + 2) / _FINER_STEPS - 1e-7)
         above = ordered.searchsorted(places).clip(1, len(ordered) - 1)
         grid = ordered[above - (places - ordered[above - 1] < ordered[above] - places)].tolist()
-        low, high = ordered[:floor][-1], ordered[-floor:][0]
         found = []
         for other in combinations(sorted({*span, *(mark for mark in grid if low <= mark <= high)}), 2):
             found.append(self._places.setdefault((owner, other), len(self.tests)))

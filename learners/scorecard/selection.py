@@ -56,7 +56,8 @@ def select(
         rows if contrast is task else contrast.sample(_MOST_ROWS, True)[0], _MOST_INPUTS
     )
     kept = np.union1d(kept, wanted).astype(np.intp)
-    ramps = Ramps(tuple(task.data.inputs[at] for at in kept), task.data.values[np.ix_(kept, rows)])
+    patients = None if task.data.patients is None else task.data.patients[rows]
+    ramps = Ramps(tuple(task.data.inputs[at] for at in kept), task.data.values[np.ix_(kept, rows)], patients)
     directions, is_forced = stated_directions(output, task)[kept], np.isin(kept, wanted)
     constraints = ShapeConstraints(
         ramps,

@@ -9,7 +9,7 @@ import pytest
 
 import fuzzykb
 from fuzzykb.learners.common.candidates import Candidates
-from fuzzykb.learners.common.floors import has_support, patient_floor, share_words, support_words
+from fuzzykb.learners.common.floors import has_support, inner_span, patient_floor, share_words, support_words
 from fuzzykb.learners.cosine.method import references
 from fuzzykb.learners.finishing.steps import _comment
 from fuzzykb.learners.scorecard.ramps import Ramp, Ramps
@@ -90,6 +90,13 @@ def test_a_numeric_rule_prints_its_patients_mean():
     text = fuzzykb.learn(WARD[["smoker"]].assign(days=days), target="days").text
     printed = re.findall(r"Their mean is (\d+), against 6 overall.\nrule .*\s+if smoker is (\w+)", text)
     assert printed in ([("12", "yes")], [("2", "no")])
+
+
+def test_the_inner_span_counts_each_patient_once():
+    values, patients = np.r_[0:40, np.full(9, 0), np.full(9, 39), np.nan], np.r_[0:40, [0] * 9, [39] * 9, 40]
+    assert inner_span(values, patients) == (4, 35)
+    assert inner_span(values, None) == (0, 39)
+    assert inner_span(np.r_[1:9, np.full(50, np.nan)], None) == (2, 6)
 
 
 def test_no_finer_ramp_ends_among_the_four_most_extreme_patients():
