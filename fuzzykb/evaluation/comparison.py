@@ -83,6 +83,7 @@ def compare(
         ],
         decision_curve=_decision_curve({name: samples[name] for name in (first, *others)}),
         samples=as_given,
+        guessing_samples=samples,
     )
 
 

@@ -69,10 +69,9 @@ def views(entry: Entry, full: bool) -> dict[str, Entry]:
     """An entry's sets of figures by their headings. Where everyone is answered there is one, with no heading."""
     if entry["answered"] == 1:
         return {"": entry}
-    found = {
-        "among the answered": entry | entry["among_answered"] | {"answered": entry["answered"]},
-        "with guesses": entry | entry["with_guesses"],
-    }
+    found = {"among the answered": entry | entry["among_answered"] | {"answered": entry["answered"]}}
+    if entry["with_guesses"]:
+        found["with guesses"] = entry | entry["with_guesses"]
     return found | {"of all patients": entry} if full else found
 
 

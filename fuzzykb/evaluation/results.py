@@ -1,7 +1,7 @@
 """An evaluation's results."""
 
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -22,6 +22,8 @@ from fuzzykb.evaluation.metrics import Sample
 from fuzzykb.model import Label
 from fuzzykb.model.events import Event
 from fuzzykb.model.names import counted, listed, printable, show
+
+_PARTS = ("other_horizons", "subgroups")
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,9 +52,10 @@ class Evaluation:
     differences: list[Entry] = field(default_factory=list)
     decision_curve: Entry | None = None
     samples: dict[str, Sample] = field(default_factory=dict, compare=False)
+    guessing_samples: dict[str, Sample] = field(default_factory=dict, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "samples"}
+        return {name: value for name, value in vars(self).items() if not name.endswith("samples")}
 
     def to_text(self, full: bool = False) -> str:
         """A short table; `full` adds every figure and the confusion matrices."""
@@ -76,7 +79,7 @@ class Evaluation:
     def _parts(self) -> dict[str, list[Entry]]:
         """Every method's figures by each later horizon, and in each subgroup."""
         found = {}
-        for key in ("other_horizons", "subgroups"):
+        for key in _PARTS:
             for at, part in enumerate(self.results[0].get(key, [])):
                 if key == "subgroups":
                     title = f"{part['by']} {part['group']}: {counted(part['rows'], 'row')}"
@@ -113,6 +116,15 @@ class Evaluation:
             for heading, view in views(entry, full=True).items()
         }
 
+    def without_guesses(self, note: str) -> "Evaluation":
+        """With None for every set of figures with guesses, and a note that says why."""
+
+        def cleared(entry: Entry) -> Entry:
+            parts = {key: list(map(cleared, entry[key])) for key in _PARTS if key in entry}
+            return entry | parts | {"with_guesses": None}
+
+        return replace(self, results=list(map(cleared, self.results)), notes=[*self.notes, note])
+
     def __repr__(self) -> str:
         return self.to_text()
 
@@ -136,8 +148,10 @@ class Evaluation:
             sentences.append("Sensitivity and the like are means over the classes.")
         counts = f"an unanswered patient counts as {'wrong' if self.classes else 'given the mean'}."
         if any(entry["answered"] < 1 for entry in self.results):
-            sentences.append("Compare the figures with guesses to those of tools that answer everyone.")
-            if any(entry["with_guesses"]["answered"] < 1 for entry in self.results):
+            guessing = [entry["with_guesses"] for entry in self.results if entry["with_guesses"]]
+            if guessing:
+                sentences.append("Compare the figures with guesses to those of tools that answer everyone.")
+            if any(figures["answered"] < 1 for figures in guessing):
                 sentences.append(f"Except among the answered, {counts}")
             elif full:
                 sentences.append(f"In the figures of all patients, {counts}")

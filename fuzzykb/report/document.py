@@ -46,7 +46,7 @@ from fuzzykb.report.files import as_files
 from fuzzykb.report.floors import LEAST_PATIENTS, patient_count, pooled_scores
 from fuzzykb.report.flows import flows
 from fuzzykb.report.line_plots import line_plot
-from fuzzykb.report.outcomes import follow_up_in, measured
+from fuzzykb.report.outcomes import follow_up_in, measured, without_rare_guesses
 from fuzzykb.report.pages import heading_of, render
 from fuzzykb.report.plots import plot_of
 from fuzzykb.report.survival_figure import Curve, at_risk_table, risk_groups, survival_figure, survival_table
@@ -191,8 +191,9 @@ class Report:
     def _evaluation(self) -> Evaluation | None:
         if self._frame is None or self._study is None:
             return None
-        return compare(
-            self._frame, self._study, {"rules": self._model}, Plan(positive=self._positive), self._notes
+        plan = Plan(positive=self._positive)
+        return without_rare_guesses(
+            compare(self._frame, self._study, {"rules": self._model}, plan, self._notes)
         )
 
     @cached_property

@@ -12,6 +12,7 @@ from fuzzykb.api.patient_tables import has_histories, histories_in
 from fuzzykb.engine import Engine
 from fuzzykb.evaluation.fixed import judged_output, predicted_column, study_for
 from fuzzykb.evaluation.plan import Plan
+from fuzzykb.evaluation.results import Evaluation
 from fuzzykb.evaluation.study import Study
 from fuzzykb.learners.common.floors import FEWEST_PATIENTS
 from fuzzykb.learners.survival.horizons import require_support
@@ -164,6 +165,19 @@ def measured(
     frame, target = _with_labels_of(is_kept, frame, study), target if follow_up else study.column
     again, rest = measured(frame, model, target, follow_up, reread)
     return again._replace(notes=[*found.notes, note, *(n for n in again.notes if n not in reread)]), rest
+
+
+def without_rare_guesses(evaluation: Evaluation) -> Evaluation:
+    """Less the figures of the answered, those with guesses would tell what became of a few who get one guess."""
+    given, guessing = evaluation.samples["rules"], evaluation.guessing_samples["rules"]
+    withheld = given.answer < 0
+    guesses, patients = guessing.answer[withheld], given.patients[withheld]
+    if all(patient_count(patients[guesses == at]) >= FEWEST_PATIENTS for at in np.unique(guesses)):
+        return evaluation
+    return evaluation.without_guesses(
+        f"Fewer than {FEWEST_PATIENTS} of the patients with no answer get one of the guesses, or get none. "
+        "So the figures with guesses are left out, lest those patients be recognised."
+    )
 
 
 def _answer_words(output: Output, at: int) -> str:

@@ -95,6 +95,29 @@ def test_or_of_the_few_with_no_answer(people, visits):
     assert "answered 1.000" not in text and "without a label" not in text
 
 
+GUESSING = fuzzykb.KnowledgeBase(
+    "format 2\n" + RULES.replace("range 20 to 400", "range 20 to 400 assume 115 usually 80 to 200")
+)
+
+
+@pytest.mark.parametrize("visits", [1, 12])
+@pytest.mark.parametrize("smokers", [1, 4, 5])
+def test_or_of_the_few_with_a_rare_guess(people, smokers, visits):
+    # Twelve have no sugar. At the 115 that stands in, the smokers among them are guessed sick and the rest well.
+    is_smoker = people.index < smokers
+    table = people.assign(
+        sugar=people["sugar"].mask(people.index < 12), smoker=np.where(is_smoker, "yes", "no")
+    )
+    reports = []
+    for ill in (0, 1):  # a smoker and another of the twelve swap outcomes
+        table.loc[[0, 11], "ill"] = ill, 1 - ill
+        reports.append(fuzzykb.Report(GUESSING, seen_often(table, table.index.isin([0, 11]), visits)))
+    first, second = (own.tables()["figures"].round(9) for own in reports)
+    assert first.equals(second) == (smokers < 5)
+    text = words(reports[0].to_html())
+    assert ("With guesses" in text) == (smokers == 5) == ("figures with guesses are left out" not in text)
+
+
 def test_or_of_the_one_with_no_risk():
     knowledge, table = fuzzykb.learn(cohort(), **FOLLOW_UP), cohort()[:200]
     is_blank = table.index == 0
@@ -224,6 +247,26 @@ def test_a_learned_file_has_no_category_note_or_span_of_a_few_patients(clinic):
     learned = fuzzykb.learn(seen_often(table, table.index < 7), "ill", positive=1, force=["job", "sugar"])
     assert "farmer" in learned.text and "astronaut" not in learned.text
     assert "is blank" not in learned.text and not any(own.seen_in for own in learned.model.inputs)
+
+
+@pytest.mark.parametrize("method", ["scorecard", "aci", "apriori", "anfis", "anfis-ga"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_no_term_stands_on_the_value_of_an_extreme_patient_who_came_often(method, sign):
+    rng = np.random.default_rng(0)
+    level = np.r_[83, rng.normal(0, 20, 79).round()]
+    table = pd.DataFrame(
+        {
+            "patient_id": [f"P{at:03}" for at in range(80)],
+            "sugar": 150 + sign * level,
+            "noise": rng.normal(size=80).round(2),
+            "ill": 1 * (level + rng.normal(0, 25, 80) > 10),
+        }
+    )
+    model = fuzzykb.learn(seen_often(table, table.index == 0, 26), "ill", method).model
+    terms = next(own.terms for own in model.inputs if own.name == "sugar")
+    places = [at for term in terms for at in term.parameters[: 1 if term.shape == "gaussian" else None]]
+    # Nobody else is over 40 from the middle on that side, and rounding may add a little.
+    assert np.sort(level)[-2] <= 40 and max(sign * (at - 150) for at in places) <= 45
 
 
 def test_a_note_on_blanks_counts_patients(clinic):
