@@ -48,6 +48,12 @@ def _name(thing: object) -> str | None:
     return None if thing is None else str(thing)
 
 
+def option_for(keyword: str) -> str:
+    """A keyword of Python's, as the command spells it."""
+    options = {own: option for option, own in _KEYWORDS.items()}
+    return options.get(keyword) or f"--{keyword.replace('_', '-')}"
+
+
 def _keyword(option: str) -> str:
     return _KEYWORDS.get(option) or option.removeprefix("--").replace("-", "_")
 

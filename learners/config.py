@@ -119,8 +119,6 @@ class LearnerConfig:
         progress: Progress = lambda share: None,
     ) -> tuple[str, list[str]]:
         """The expert's text with learned or refitted rules spliced in, and the notes that it carries."""
-        if expert.refit and (self.select or any(value is not None for value in self.options.values())):
-            raise OptionError("--refit keeps every rule, so no option of a method applies.")
         with one_thread():
             task = self.start(data, weights, progress, expert)
             expert = task.expert or expert

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzykb.errors import OptionError
-from fuzzykb.language import Source
+from fuzzykb.language import Source, read_model
 from fuzzykb.learners import DEFAULT_METHOD
 from fuzzykb.learners.common.base_rules import BaseRules, consult
 from fuzzykb.learners.common.task import Progress
@@ -113,6 +113,11 @@ class Training:
         if table.expert is None:
             return config.learn(table.data, weights, progress)
         return config.learn_around(table.data, table.expert, weights, progress)
+
+    def learned_model(self, table: Prepared) -> RuleBase:
+        """As its text reads back. That may use the files that the `start` does."""
+        text = self.learn(table)[0]
+        return read_model(replace(self.start.source, text=text) if self.start else Source(text))
 
 
 def _consulted(

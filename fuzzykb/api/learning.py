@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from fuzzykb.api.image_answers import with_images_read
 from fuzzykb.api.knowledge_base import KnowledgeBase, load
 from fuzzykb.api.saving import with_checksum
-from fuzzykb.errors import OptionError
+from fuzzykb.errors import OptionError, option_for
 from fuzzykb.files import FilePath
 from fuzzykb.images.reading import read_data
 from fuzzykb.learners.common.task import Progress
@@ -128,7 +128,7 @@ def take_start(options: dict[str, Any]) -> Start | None:
     file, given = options.pop("start", None), [name for name in _START_OPTIONS if options.pop(name, False)]
     if file is None:
         if given:
-            raise OptionError(f"--{given[0].replace('_', '-')} needs the file to start from: --from FILE.")
+            raise OptionError(f"{option_for(given[0])} needs the file to start from: --from FILE.")
         return None
     knowledge = file if isinstance(file, KnowledgeBase) else load(file)
     return Start(replace(knowledge.source, name="the file"), knowledge.model, **dict.fromkeys(given, True))

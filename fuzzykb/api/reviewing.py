@@ -161,8 +161,7 @@ def _ratios(model: RuleBase, stability: Stability | None) -> pd.DataFrame | None
 
 def _events(study: Study) -> int | None:
     """The patients with the event, or in the rarest class."""
-    groups = [1] if study.follow_up else range(len(study.target.categories))
-    return min((len(np.unique(study.patients[study.y == at])) for at in groups), default=None)
+    return min(study.class_sizes().values(), default=None)
 
 
 def _events_words(study: Study, events: int) -> str:

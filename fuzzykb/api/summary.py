@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.api.knowledge_base import KnowledgeBase
-from fuzzykb.evaluation.concordance import concordant_pairs
+from fuzzykb.evaluation.concordance import harrells_c
 from fuzzykb.learners.common.floors import patient_floor
 from fuzzykb.learners.survival.risk_sets import RiskSets
 from fuzzykb.model import Output, Status
@@ -83,10 +83,10 @@ def _class_fit(output: Output, answers: NDArray[np.int16], y: NDArray[np.intp]) 
 
 
 def _timed_fit(risks: Floats, follow_up: FollowUp) -> str:
-    right, pairs = concordant_pairs(follow_up.times, follow_up.happened, risks)
+    concordance = harrells_c(follow_up.times, follow_up.happened, risks)
     observed = RiskSets(follow_up.times, follow_up.happened).risk_by(follow_up.horizons[0])
     text = f"mean risk {risks.mean():.1%} (Kaplan-Meier gives {observed:.1%})"
-    return f"Harrell's C {right.sum() / pairs.sum():.3f}, {text}" if pairs.any() else text
+    return text if concordance is None else f"Harrell's C {concordance:.3f}, {text}"
 
 
 def _numeric_fit(found: Floats, y: Floats) -> str:

@@ -18,6 +18,7 @@ from fuzzykb.commands.output import (
 )
 from fuzzykb.commands.reading import data_options
 from fuzzykb.commands.training import RELEARNING, event_option, horizon_option, relearning_options
+from fuzzykb.errors import option_for
 from fuzzykb.model.risks import timed_outputs
 
 
@@ -58,7 +59,7 @@ def command(
     if is_timed and options["patient_column"] is None:
         own["time"], options["time_column"] = options["time_column"], None
     if options["data"] is None and (given := [name for name, value in own.items() if value]):
-        raise click.UsageError(f"--{given[0].replace('_', '-').replace('start', 'from')} goes with --data.")
+        raise click.UsageError(f"{option_for(given[0])} goes with --data.")
     frame = read_data_or_histories(options, knowledge.model)
     with progress_bar("Resampling") if review else nullcontext(lambda share: None) as progress:
         report = Report(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from fuzzykb.api.learning import learn
 from fuzzykb.estimators.answering import RuleEstimator
 from fuzzykb.estimators.learning import TABLE_PARAMETERS, Learning, estimator_class
-from fuzzykb.evaluation.concordance import concordant_pairs
+from fuzzykb.evaluation.concordance import harrells_c
 from fuzzykb.learners.common.options import specs_of
 from fuzzykb.learners.scorecard.cards import DOUBLING
 from fuzzykb.learners.scorecard.method import Options
@@ -107,12 +107,12 @@ class _Survival(RuleEstimator, Learning):
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C."""
         happened, times, _ = _outcomes(y)
-        right, pairs = concordant_pairs(times, happened, self._log_ratios(X))
-        if not pairs.any():
+        concordance = harrells_c(times, happened, self._log_ratios(X))
+        if concordance is None:
             raise ValueError(
                 "No two patients can be compared, since nobody has the event before another's time."
             )
-        return float(right.sum() / pairs.sum())
+        return concordance
 
     def _functions(self, rows: Floats, start: float) -> NDArray[np.object_]:
         return np.array([StepFunction(self.unique_times_, row, start) for row in rows], object)

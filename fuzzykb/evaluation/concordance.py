@@ -5,6 +5,12 @@ import numpy as np
 from fuzzykb.model.cells import Bools, Floats, Integers
 
 
+def harrells_c(times: Floats, happened: Bools, scores: Floats) -> float | None:
+    """None if no pair is comparable."""
+    right, pairs = concordant_pairs(times, happened, scores)
+    return float(right.sum() / pairs.sum()) if pairs.any() else None
+
+
 def concordant_pairs(times: Floats, happened: Bools, scores: Floats) -> tuple[Floats, Floats]:
     """By patient: their pairs that are ranked rightly, with a tie as half, and all their comparable pairs.
 

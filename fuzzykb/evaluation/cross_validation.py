@@ -26,7 +26,6 @@ from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.predictions import Predictions, run_rules
 from fuzzykb.evaluation.splits import split_folds
 from fuzzykb.evaluation.study import Study
-from fuzzykb.language import Source, read_model
 from fuzzykb.learners.common.task import Progress
 from fuzzykb.learners.config import LearnerConfig, one_thread
 from fuzzykb.learners.training import Prepared, Training
@@ -48,8 +47,8 @@ def folds_for(frame: pd.DataFrame, study: Study, plan: Plan, notes: list[str]) -
         return split_folds(frame.iloc[study.rows], plan.split, notes)
     target = study.target
     folds = fold_numbers(study.patients, study.y if target.categories or study.follow_up else None, plan)
-    sizes = [len(np.unique(study.patients[study.y == at])) for at in range(len(target.categories))]
-    if few := [show(c.label) for c, size in zip(target.categories, sizes, strict=True) if size < plan.folds]:
+    sizes = study.class_sizes()
+    if few := [show(c.label) for at, c in enumerate(target.categories) if sizes[at] < plan.folds]:
         notes.append(
             f"Class {listed(few)} has fewer patients than there are folds, so its figures say very little."
         )
@@ -124,8 +123,7 @@ def _run_fold(
             seconds = time.perf_counter() - started
             found[name] = baseline.predict(held_out, study.target)
         else:
-            text = training.learn(table)[0]
-            model = read_model(replace(training.start.source, text=text) if training.start else Source(text))
+            model = training.learned_model(table)
             seconds = time.perf_counter() - started
             output = judged_output(model, study, name) if training.start else model.outputs[-1]
             found[name] = run_rules(model, held_out, study, study.neutral_scores(), fold.events, output)

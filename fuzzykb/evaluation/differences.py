@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
-from fuzzykb.evaluation.intervals import FOLDS_SLOPE_WIDENING, FOLDS_WIDENING, TAIL, placements
+from fuzzykb.evaluation.intervals import TAIL, folds_widening, placements
 from fuzzykb.evaluation.metrics import Sample, fold_auc, mixed_events
 from fuzzykb.evaluation.survival import Influence, timed_influences
 
@@ -16,7 +16,7 @@ def timed_interval(sample: Sample, name: str, figure: Influence) -> list[float] 
     """On the log or the logit scale, where a figure has limits."""
     value, reach = figure.value, _reach(sample, figure.by_row)
     if sample.folds.any():
-        reach *= FOLDS_SLOPE_WIDENING if name == "calibration_slope" else FOLDS_WIDENING
+        reach *= folds_widening(name)
     sides = np.array([-reach, reach])
     if not 0 < reach < np.inf or name == "expected":
         return None
@@ -30,10 +30,11 @@ def timed_interval(sample: Sample, name: str, figure: Influence) -> list[float] 
 def difference(first: Sample, second: Sample) -> dict[str, Any]:
     """The first one's figures less the second's, on the same patients, with their `intervals`."""
     ours, theirs = _influences(first), _influences(second)
-    widening = FOLDS_WIDENING if first.folds.any() or second.folds.any() else 1.0
+    has_folds = first.folds.any() or second.folds.any()
     found: dict[str, Any] = {**dict.fromkeys(COMPARED), "intervals": {}}
     for name in (name for name in COMPARED if name in ours and name in theirs):
         found[name] = gap = ours[name].value - theirs[name].value
+        widening = folds_widening(name) if has_folds else 1.0
         reach = widening * _reach(first, ours[name].by_row - theirs[name].by_row)
         if np.isfinite(reach):
             found["intervals"][name] = [gap - reach, gap + reach]

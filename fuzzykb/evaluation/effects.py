@@ -55,12 +55,11 @@ class Probes:
         matches = dict(zip(model.inputs, matches_of(view_of(frame), model.inputs), strict=True))
         typical = [_typical_row(frame.iloc[:, at]) for at in range(frame.shape[1])]
         self._blocks, parts, start = [], [], 0
-        for group in _related(model, [rule for rule in rules if rule.name in log_ratios(model, scale)]):
+        graph, ratios = RuleGraph(model), log_ratios(model, scale)
+        for group in _related(graph, [rule for rule in rules if rule.name in ratios]):
             own = firings[[rules.index(rule) for rule in group]]
             rows = np.flatnonzero(~np.isnan(own).any(axis=0))
-            inputs = RuleGraph(model).inputs_of(
-                *(name for rule in group for name in variables_in(rule.condition))
-            )
+            inputs = graph.inputs_of(*(name for rule in group for name in variables_in(rule.condition)))
             varied = {
                 at for variable in inputs if (match := matches[variable]) for at in (match.at, match.unit_at)
             }
@@ -103,9 +102,8 @@ def _log_totals(model: RuleBase, output: Output, frame: pd.DataFrame) -> Floats:
     return np.asarray(logs[at] - logs[1 - at])
 
 
-def _related(model: RuleBase, rules: list[Rule]) -> list[list[Rule]]:
+def _related(graph: RuleGraph, rules: list[Rule]) -> list[list[Rule]]:
     """The rules in groups that share no input."""
-    graph = RuleGraph(model)
     links: nx.Graph[int | str] = nx.Graph()
     links.add_nodes_from(range(len(rules)))
     for at, rule in enumerate(rules):

@@ -20,7 +20,7 @@ _WORST_ERROR = 1.5
 _SHARED_ERRORS = 2.0
 # Folds learn from one another's patients, so their errors go together, most of all where there is little to learn.
 # These widen the intervals of cross-validation enough for that in benchmarks/intervals.py.
-FOLDS_WIDENING, FOLDS_SLOPE_WIDENING = 1.25, 1.6
+_FOLDS_WIDENING, _FOLDS_SLOPE_WIDENING = 1.25, 1.6
 
 
 class _Estimate(NamedTuple):
@@ -48,6 +48,10 @@ _LIMITS = {
 }
 
 
+def folds_widening(name: str) -> float:
+    return _FOLDS_SLOPE_WIDENING if name == "calibration_slope" else _FOLDS_WIDENING
+
+
 def intervals(sample: Sample, figures: Figures) -> dict[str, tuple[float, float]]:
     patients = np.unique(sample.patients, return_inverse=True)[1]
     if not patients.any():
@@ -60,7 +64,7 @@ def intervals(sample: Sample, figures: Figures) -> dict[str, tuple[float, float]
         if np.isfinite([value, *own]).all():
             reach = np.array([min(own.low - own.value, 0), max(own.high - own.value, 0)])
             if sample.folds.any():
-                reach *= FOLDS_SLOPE_WIDENING if name == "calibration_slope" else FOLDS_WIDENING
+                reach *= folds_widening(name)
             low, high = np.clip(value + reach, *_LIMITS.get(name, (0, 1))).tolist()
             ends[name] = low, high
     return ends

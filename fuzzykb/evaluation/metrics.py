@@ -15,7 +15,7 @@ from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.tables.survival.reading import FollowUp
 
 Figures = dict[str, float]
-_OF_PROBABILITIES = (
+OF_PROBABILITIES = (
     "brier",
     "observed",
     "expected",
@@ -138,7 +138,7 @@ def _auc(sample: Sample) -> float:
 
 
 def _of_scores(sample: Sample) -> Figures:
-    figures = {"auc": _auc(sample), **dict.fromkeys(_OF_PROBABILITIES, np.nan)}
+    figures = {"auc": _auc(sample), **dict.fromkeys(OF_PROBABILITIES, np.nan)}
     if sample.gives_probabilities:
         figures["brier"] = float(sample.squared_errors().mean())
         lines = [calibration_line(sample, at) for at in mixed_events(sample)]

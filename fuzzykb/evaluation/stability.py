@@ -11,7 +11,6 @@ from fuzzykb.evaluation.intervals import TAIL
 from fuzzykb.evaluation.parallel import run_all
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.graph import RuleGraph
-from fuzzykb.language import Source, read_model
 from fuzzykb.learners.common.task import Progress
 from fuzzykb.learners.training import Prepared, Training
 from fuzzykb.model import RuleBase
@@ -71,8 +70,7 @@ def _inputs_of(model: RuleBase) -> frozenset[str]:
 def _learn_again(
     table: Prepared, training: Training, probes: Probes | None, seed: list[int] | None
 ) -> tuple[frozenset[str], dict[str, float]]:
-    text = training.learn(table if seed is None else _resampled(table, np.random.default_rng(seed)))[0]
-    model = read_model(replace(training.start.source, text=text) if training.start else Source(text))
+    model = training.learned_model(table if seed is None else _resampled(table, np.random.default_rng(seed)))
     return _inputs_of(model), probes.log_ratios(model) if probes else {}
 
 

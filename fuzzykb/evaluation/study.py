@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuzzykb.evaluation.plan import Plan
+from fuzzykb.learners.common.floors import patients_among
 from fuzzykb.learners.survival.risk_sets import RiskSets
 from fuzzykb.model import RuleBase, Variable
 from fuzzykb.model.cells import Floats
@@ -50,6 +51,11 @@ class Study:
         patients = pd.factorize(self.patients[kept])[0]
         follow_up = self.follow_up and self.follow_up.take(kept)
         return replace(self, rows=self.rows[kept], y=self.y[kept], patients=patients, follow_up=follow_up)
+
+    def class_sizes(self) -> dict[int, int]:
+        """The patients in each class, by its position. With a follow-up there is only the event, which is 1."""
+        classes = [1] if self.follow_up else range(len(self.target.categories))
+        return {at: patients_among(self.y == at, self.patients) for at in classes}
 
     def neutral_scores(self) -> Floats:
         """The class shares, the mean, or the risk by each horizon: the scores that say nothing."""

@@ -9,21 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.evaluation.concordance import concordant_pairs
-from fuzzykb.evaluation.metrics import Sample
+from fuzzykb.evaluation.metrics import OF_PROBABILITIES, Sample
 from fuzzykb.learners.survival.cox import fit_cox
 from fuzzykb.learners.survival.risk_sets import RiskSets
 from fuzzykb.model.cells import Floats
 from fuzzykb.tables.survival.reading import FollowUp
 
-TIMED_FIGURES = (
-    "c_index",
-    "brier",
-    "observed",
-    "expected",
-    "observed_to_expected",
-    "calibration_intercept",
-    "calibration_slope",
-)
+TIMED_FIGURES = ("c_index", *OF_PROBABILITIES)
 _NEAREST_TO_CERTAIN = 1e-6
 
 

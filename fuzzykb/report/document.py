@@ -17,7 +17,7 @@ from fuzzykb.api.saving import save_text
 from fuzzykb.checks.findings import Finding
 from fuzzykb.checks.review import review
 from fuzzykb.engine import Engine
-from fuzzykb.errors import OptionError
+from fuzzykb.errors import OptionError, option_for
 from fuzzykb.evaluation.comparison import compare
 from fuzzykb.evaluation.plan import Plan
 from fuzzykb.evaluation.results import Evaluation
@@ -91,9 +91,7 @@ class Report:
             raise OptionError(f"{'a review' if review else 'a positive class'} needs a table with labels.")
         learning = {name: value for name, value in options.items() if name not in ("target", *_OF_HISTORIES)}
         if not review and (unused := learning.keys() - {"columns", "units", "missing"}):
-            raise OptionError(
-                f"--{min(unused).replace('_', '-').replace('start', 'from')} goes with --review."
-            )
+            raise OptionError(f"{option_for(min(unused))} goes with --review.")
         self.review = None
         if review and self._study and self._frame is not None:
             self.review = reviewing.review(self._model, self._frame, self._study, learning, progress)

@@ -95,8 +95,7 @@ def _outcomes_of(
         return Outcomes(frame, None, patients, notes)
     if study.patients.max() + 1 < LEAST_PATIENTS:
         return Outcomes(frame, None, patients, notes, f"fewer than {LEAST_PATIENTS} patients with a label")
-    classes = [1] if study.follow_up else list(range(len(study.target.categories)))
-    sizes = {at: patient_count(study.patients[study.y == at]) for at in classes}
+    sizes = study.class_sizes()
     rare = [at for at, size in sizes.items() if size < FEWEST_PATIENTS and (size or study.follow_up)]
     if study.follow_up and not rare:
         require_support(study.follow_up, study.patients)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzykb.engine import Outcome
-from fuzzykb.evaluation.concordance import concordant_pairs
+from fuzzykb.evaluation.concordance import harrells_c
 from fuzzykb.evaluation.curves import observed_risk
 from fuzzykb.model import Status
 from fuzzykb.model.events import Event
@@ -24,8 +24,8 @@ class RiskFigures(NamedTuple):
 def risk_figures(outcome: Outcome, follow_up: FollowUp) -> RiskFigures | None:
     rows = (outcome.status < Status.NO_RULE) & ~np.isnan(follow_up.times)
     risks, own = outcome.scores[0, rows], follow_up.take(rows)
-    right, pairs = concordant_pairs(own.times, own.happened, risks)
-    if not pairs.any() or outcome.output.event is None:
+    concordance = harrells_c(own.times, own.happened, risks)
+    if concordance is None or outcome.output.event is None:
         return None
     observed = None if np.isnan(risk := observed_risk(own)) else risk
-    return RiskFigures(outcome.output.event, float(right.sum() / pairs.sum()), float(risks.mean()), observed)
+    return RiskFigures(outcome.output.event, concordance, float(risks.mean()), observed)

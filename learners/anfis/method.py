@@ -51,7 +51,7 @@ def fit(task: Task, options: Options) -> RuleBase:
 
 def weighted(task: Task, options: Options) -> Task:
     if options.balanced and task.classes:
-        return replace(task, weights=task.weights / np.bincount(task.data.y, task.weights)[task.data.y])
+        return replace(task, weights=task.balanced_weights())
     return task
 
 

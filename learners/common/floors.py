@@ -23,26 +23,20 @@ def patients_among(rows: Bools, patients: Integers | None) -> int:
     return int(np.count_nonzero(rows if patients is None else np.bincount(patients[rows])))
 
 
-def extremes(values: Floats, patients: Integers | None) -> tuple[Floats, Floats]:
-    """Each patient's lowest known value, rising, and each one's highest, falling."""
-    known = ~np.isnan(values)
-    if patients is None:
-        rising = np.sort(values[known])
-        return rising, rising[::-1]
-    order = np.argsort(values[known])
-    rising, whose = values[known][order], patients[known][order]
-    lows, highs = (rising[::way][np.sort(np.unique(whose[::way], return_index=True)[1])] for way in (1, -1))
-    return lows, highs
-
-
 def inner_span(values: Floats, patients: Integers | None) -> tuple[float, float]:
     """Without the few most extreme patients, near whose values a term's corner would be their record.
 
     It keeps at least the middle half of those with a value, of whom there must be one.
     """
-    lows, highs = extremes(values, patients)
-    few = patient_floor(patients_among(np.ones(len(values), bool), patients))
-    return float(lows[min(few - 1, (len(lows) - 1) // 4)]), float(highs[min(few - 1, len(highs) // 4)])
+    known = ~np.isnan(values)
+    lows = highs = values[known]
+    if patients is not None:
+        lows, highs = np.full(patients.max() + 1, np.inf), np.full(patients.max() + 1, -np.inf)
+        np.minimum.at(lows, patients[known], values[known])
+        np.maximum.at(highs, patients[known], values[known])
+    few, count = patient_floor(patients_among(np.ones_like(known), patients)), patients_among(known, patients)
+    low, high = min(few - 1, (count - 1) // 4), -1 - min(few - 1, count // 4)
+    return float(np.partition(lows, low)[low]), float(np.partition(highs, high)[high])
 
 
 def heads_of(data: Dataset) -> Floats:

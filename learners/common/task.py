@@ -70,6 +70,10 @@ class Task:
     def heads(self) -> Floats:
         return heads_of(self.data)
 
+    def balanced_weights(self) -> Floats:
+        """With every class counted alike."""
+        return np.asarray(self.weights / np.bincount(self.data.y, self.weights)[self.data.y])
+
     def members(self, rows: Integers | slice = slice(None)) -> NDArray[np.float32]:
         """By (class, row): the patients that each row counts as, whatever its weight. A number has one class."""
         own = self.data.y[rows] == np.arange(self.classes)[:, None] if self.classes else np.ones((1, 1))

@@ -78,11 +78,7 @@ class _Scores:
         self._points = points if is_papers else points - origin
         self._drawn = self._space.points(_gaps_drawn(values, task.rng))
         self._shown = _directions(task, self._space, points)
-        weights = (
-            task.weights / np.bincount(task.data.y, task.weights)[task.data.y]
-            if options.balanced
-            else task.weights
-        )
+        weights = task.balanced_weights() if options.balanced else task.weights
         self.weights = weights / weights.mean()
         # A reference takes one visit of each patient, or it could be one patient's record.
         whose = np.arange(len(weights)) if task.data.patients is None else task.data.patients

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fuzzykb.errors import LearningError
+from fuzzykb.errors import LearningError, option_for
 from fuzzykb.model import Input, RuleBase
 from fuzzykb.model.names import listed, name_key
 from fuzzykb.tables import TableOptions, find_column, prepare
@@ -39,9 +39,7 @@ def require_other_columns(frame: pd.DataFrame, options: TableOptions, others: li
         for name in _READING_OPTIONS
         if any(find_column(frame, column) not in others for column in getattr(options, name))
     ]
-    if flags := [
-        f"--{name.replace('_', '-')}" for name in (*given, *["drop_repeats"] * options.drop_repeats)
-    ]:
+    if flags := [option_for(name) for name in (*given, *["drop_repeats"] * options.drop_repeats)]:
         raise LearningError(f"the file already says how to read the table, so {listed(flags)} can't apply.")
 
 

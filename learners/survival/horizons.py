@@ -15,6 +15,7 @@ from fuzzykb.model.cells import Floats, Integers
 from fuzzykb.model.names import name_key, show
 from fuzzykb.model.risks import hazard_formula, hazard_parts, main_number, risk_scale, timed_outputs
 from fuzzykb.tables.rounding import round_down, round_step, round_to
+from fuzzykb.tables.survival.long_tables import longest_times
 from fuzzykb.tables.survival.reading import FollowUp
 
 _NEAREST_TO_CERTAIN = 1e-9
@@ -48,9 +49,7 @@ def require_support(follow_up: FollowUp, patients: Integers | None) -> None:
     scale = f"in{unit}" if unit else "in the unit of the table's times"
     if np.count_nonzero(np.bincount(whose, follow_up.happened)) < floor:
         raise LearningError(f"under {floor} patients have the event, which is too few.")
-    longest = np.zeros(int(whose.max()) + 1)
-    np.maximum.at(longest, whose, follow_up.times)
-    limit = float(np.partition(longest, -floor)[-floor])
+    limit = float(np.partition(longest_times(follow_up.times, whose), -floor)[-floor])
     for horizon in follow_up.horizons:
         if horizon > limit:
             raise LearningError(

@@ -6,6 +6,7 @@ from functools import cached_property
 from fuzzykb.exports.spellings import category_keys, category_spellings
 from fuzzykb.exports.sql.dialects import Dialect
 from fuzzykb.exports.sql.operations import is_among, lookup, named, sql, within
+from fuzzykb.exports.sql.own_columns import small_letters
 from fuzzykb.exports.sql.quantities import (
     LARGEST,
     before,
@@ -148,7 +149,7 @@ class ColumnReader:
         return {key: at for key, at in keys if identity(key) not in self._source.stated_codes}
 
     def _words(self) -> list[tuple[str, int]]:
-        declared = ((name, at) for name, at in category_spellings(self._variable).items())
+        declared = category_spellings(self._variable).items()
         kept = [(name, at) for name, at in declared if identity(name) not in self._source.stated_codes]
         words = [*((key, at) for key, at in self._keys.items() if isinstance(key, str)), *kept]
         return [(folded, at) for word, at in words for folded in _foldings([word])]
@@ -248,4 +249,4 @@ def _first_of(*values: Value) -> Value:
 def _foldings(words: Iterable[str]) -> list[str]:
     """What LOWER may make of each word. Some databases change only the letters from A to Z."""
     cases = (own for word in words for own in (word, word.capitalize(), word.upper()))
-    return list(dict.fromkeys(low for own in cases for low in (own.lower(), own.encode().lower().decode())))
+    return list(dict.fromkeys(low for own in cases for low in (own.lower(), small_letters(own))))

@@ -16,6 +16,13 @@ _FEWEST_ROWS = 8
 _CLEAR_CORRELATION = 4.0
 
 
+def longest_times(times: Floats, patients: Integers) -> Floats:
+    """By patient."""
+    longest = np.zeros(int(patients.max()) + 1)
+    np.maximum.at(longest, patients, times)
+    return longest
+
+
 def require_unbroken(starts: Floats, ends: Floats) -> None:
     """Refuse periods, each of which starts where the row above ends."""
     joined = np.count_nonzero((starts[1:] == ends[:-1]) & (ends > starts)[:-1])
@@ -29,9 +36,7 @@ def require_whole_follow_ups(times: Floats, happened: Bools, patients: Integers,
 
     `inputs` is by (input, row).
     """
-    sizes = np.bincount(patients)
-    longest = np.zeros(len(sizes))
-    np.maximum.at(longest, patients, times)
+    sizes, longest = np.bincount(patients), longest_times(times, patients)
     is_earlier = times < longest[patients]
     if not happened[is_earlier].any() and happened.sum() * is_earlier.mean() >= _FEWEST_ROWS:
         raise LearningError(f"only a patient's last row has the event, so the rows are periods. {_ADVICE}")
